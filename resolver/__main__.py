@@ -1,0 +1,23 @@
+"""The entry point. Plain per-edit calls are answered before click loads."""
+
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    gc.disable()  # a run is short and keeps what it builds, so collecting would only cost time
+    from resolver.cli import quick
+
+    code = quick.run(sys.argv[1:])
+    if code is None:
+        from resolver.cli import app
+
+        sys.exit(app.run(sys.argv[1:]))
+    if sys.gettrace() or sys.getprofile() or "subprocess" in sys.modules:
+        sys.exit(code)
+    os._exit(code)  # all output is written, and tearing the interpreter down takes a tenth of the call
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+"""The public functions. Each reads the repository afresh and gives what the command of its name gives."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any, cast
+
+from resolver.api.types import ContextDecision, ContextFile, ContextWarning, Manifest, Package, RecommendedAction, Step
+from resolver.formats import jsontext
+from resolver.model.errors import GitError, PolicyError, RulewalkError, UsageError
+from resolver.render import explain as explaining
+from resolver.render import manifest
+from resolver.render import show as showing
+from resolver.resolution import request
+from resolver.system import schemas
+
+__all__ = [
+    "ContextDecision",
+    "ContextFile",
+    "ContextWarning",
+    "GitError",
+    "Manifest",
+    "Package",
+    "PolicyError",
+    "RecommendedAction",
+    "RulewalkError",
+    "UsageError",
+    "explain",
+    "packages",
+    "resolve",
+    "schema",
+    "show",
+]
+
+AnyPath = str | os.PathLike[str]
+
+
+def resolve(
+    *targets: AnyPath,
+    step: Step = "write",
+    repo: str | None = None,
+    changed: str | None = None,
+    root: AnyPath | None = None,
+    cwd: AnyPath | None = None,
+) -> Manifest:
+    """The CONTEXT_MANIFEST for these paths and shortcuts, as `rulewalk resolve --json` prints it.
+
+    Relative paths start at `cwd`, which is also the default target. A hold is a result, with
+    `status == "hold"`. Wrong arguments raise `UsageError`; at step `write`, a broken policy raises
+    `PolicyError` and a failure of git raises `GitError`.
+    """
+    result = request.resolve(_request(targets, step, repo, changed, root, cwd))
+    return cast(Manifest, _as_printed(manifest.manifest(result)))
+
+
+def show(
+    *targets: AnyPath,
+    max_bytes: int | None = None,
+    step: Step = "write",
+    repo: str | None = None,
+    changed: str | None = None,
+    root: AnyPath | None = None,
+    cwd: AnyPath | None = None,
+) -> str:
+    """The decisions and the text of each file, ready for a prompt, in at most `max_bytes` of UTF-8."""
+    if max_bytes is not None and max_bytes < 1:
+        raise UsageError(f"max_bytes is {max_bytes}; give a number of 1 or more")
+    return showing.text(request.resolve(_request(targets, step, repo, changed, root, cwd)), max_bytes)
+
+
+def explain(*targets: AnyPath, step: Step = "write", root: AnyPath | None = None, cwd: AnyPath | None = None) -> str:
+    """For one path and any shortcuts: every place looked at, and why it won or lost."""
+    return explaining.text(request.prepare_one(_request(targets, step, None, None, root, cwd)))
+
+
+def packages(path: AnyPath | None = None, *, root: AnyPath | None = None) -> list[Package]:
+    """Every package of the repository that holds `path` (by default the current directory)."""
+    listing = manifest.package_list(*request.packages(_text(path), _text(root)))
+    return cast(list[Package], _as_printed(listing)["packages"])
+
+
+def schema(name: str) -> dict[str, Any]:
+    """The JSON Schema that `rulewalk schema NAME` prints."""
+    return cast(dict[str, Any], json.loads(schemas.text(name)))
+
+
+def _text(path: AnyPath | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+def _request(
+    targets: tuple[AnyPath, ...],
+    step: str,
+    repo: str | None,
+    changed: str | None,
+    root: AnyPath | None,
+    cwd: AnyPath | None,
+) -> request.Request:
+    repos = [] if repo is None else [repo]
+    return request.Request([os.fspath(t) for t in targets], step, repos, None, changed, _text(root), _text(cwd))
+
+
+def _as_printed(value: object) -> Any:
+    return json.loads(jsontext.compact(value))

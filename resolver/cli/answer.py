@@ -1,0 +1,66 @@
+"""The work of `resolve` and `show`, whether `quick` or click read the arguments."""
+
+from __future__ import annotations
+
+from resolver.cli import boundary, console
+from resolver.model.decisions import WRITE
+from resolver.model.errors import UsageError
+from resolver.model.record import Record
+from resolver.resolution import request
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from resolver.resolution.result import Result
+
+
+class Options(Record):
+    targets: Sequence[str] = ()
+    step: str = WRITE
+    as_json: bool = False
+    repos: Sequence[str] = ()
+    stdin: bool = False
+    nul: bool = False
+    changed: str | None = None
+    root: str | None = None
+    max_bytes: int | None = None
+
+
+def run(command: str, options: Options) -> int:
+    # Not even a bug may stop a review.
+    return boundary.guard(lambda: _run(command, options), boundary.ERROR if options.step == WRITE else boundary.GO_ON)
+
+
+def _run(command: str, options: Options) -> int:
+    if options.nul and not options.stdin:
+        raise UsageError("-z goes with --stdin")
+    listed = console.listed_paths(options.nul) if options.stdin else None
+    result = request.resolve(
+        request.Request(options.targets, options.step, options.repos, listed, options.changed, options.root)
+    )
+    console.out(_shown(result, options) if command == "show" else _resolved(result, options))
+    return boundary.HELD if result.held_paths else boundary.GO_ON
+
+
+def _resolved(result: Result, options: Options) -> str:
+    if options.as_json:
+        from resolver.formats import jsontext
+        from resolver.render.manifest import manifest
+
+        return jsontext.pretty(manifest(result))
+    from resolver.render import decisions
+
+    return decisions.text(result, console.paint())
+
+
+def _shown(result: Result, options: Options) -> str:
+    from resolver.render import show, style
+
+    budget = options.max_bytes
+    if not options.as_json:
+        return show.text(result, budget, console.paint() if budget is None else style.plain)
+    text = show.as_json(result, budget)
+    if budget is not None and len(text) > budget:
+        console.err(f"rulewalk: the manifest alone takes {len(text):,} bytes, more than --max-bytes; it is not cut\n")
+    return text

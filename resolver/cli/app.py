@@ -1,0 +1,63 @@
+"""The click program. Each command is a module beside this one, imported only when it is wanted."""
+
+from __future__ import annotations
+
+import importlib
+
+import click
+
+from resolver import __version__
+from resolver.cli import boundary, console
+from resolver.model.spelling import closest
+
+_COMMANDS = ("resolve", "show", "explain", "packages", "declare", "schema")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            if not ctx.resilient_parsing and (meant := closest(cmd_name, _COMMANDS)):
+                ctx.fail(f"No such command '{cmd_name}'. Did you mean '{meant}'?")
+            return None
+        command: click.Command = importlib.import_module(f"resolver.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="rulewalk")
+def program() -> None:
+    """Find the memory, rules and instructions that govern a path in a monorepo.
+
+    \b
+    Examples:
+      rulewalk resolve apps/web/src/cart.ts    what governs this file, and may I write it?
+      rulewalk show apps/web/src/cart.ts       the same, with the text of each file
+      rulewalk explain apps/web @rule:testing-rules
+
+    \b
+    Exit codes: 0 go on; 2 wrong usage or a broken policy; 3 a write is held.
+    """
+
+
+def run(arguments: list[str]) -> int:
+    return boundary.guard(lambda: _run(arguments))
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        # A target is a literal path, so Windows must not expand it either.
+        return int(
+            program.main(arguments or ["--help"], "rulewalk", standalone_mode=False, windows_expand_args=False) or 0
+        )
+    except click.Abort:
+        return boundary.INTERRUPTED
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        advice = f"Run '{context.command_path} --help' for examples.\n" if context else ""
+        console.err(f"rulewalk: {error.format_message()}\n{advice}")
+        return boundary.ERROR
+    except SystemExit as stop:
+        return boundary.GO_ON if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)

@@ -1,0 +1,33 @@
+"""The one place where an exception becomes a message and an exit code."""
+
+from __future__ import annotations
+
+import os
+
+from resolver.cli import console
+from resolver.model.errors import RulewalkError
+from resolver.render import safe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+GO_ON, FAILED, ERROR, HELD, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+def guard(command: Callable[[], int], on_bug: int = ERROR) -> int:
+    try:
+        return command()
+    except RulewalkError as error:
+        console.err(f"rulewalk: {safe.line(str(error))}\n")
+        return ERROR
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("RULEWALK_DEBUG"):
+            raise
+        console.err(
+            f"rulewalk: internal error ({safe.line(repr(error))[:300]}). "
+            "Please report it; RULEWALK_DEBUG=1 shows where it arose\n"
+        )
+        return on_bug

@@ -1,0 +1,51 @@
+from typing import Any
+
+import click
+
+from resolver.cli import boundary, console, options
+from resolver.formats import entries
+from resolver.model.policy import EXEMPT, INHERIT, REQUIRED
+from resolver.render import safe
+from resolver.resolution import declare
+
+
+@click.command("declare")
+@click.argument("decision", type=click.Choice((EXEMPT, REQUIRED, INHERIT), case_sensitive=False))
+@click.argument("shortcuts", nargs=-1, required=True, metavar="SHORTCUT...")
+@click.option(
+    "--repo",
+    "repos",
+    metavar="PATH",
+    multiple=True,
+    required=True,
+    help="A path from the root, a pattern or a package's name. May be repeated.",
+)
+@click.option("--why", help="The reason. An exemption must have one.")
+@click.option("--approved", metavar="WHO", help="Who agreed to it.")
+@click.option("--until", metavar="YYYY-MM-DD", help="The last day in force, in UTC.")
+@click.option("--from", "lender", metavar="PATH", help="For inherit: the package to inherit from.")
+@click.option("--own", is_flag=True, help="For required: a parent's file does not count.")
+@options.root
+def command(root: str | None, **given: Any) -> int:
+    """Add an entry to context-rules.toml.
+
+    The entry is validated and appended, and all that was there stays. This is a person's command: an
+    agent reports a gap and leaves the choice to them.
+
+    \b
+    Examples:
+      rulewalk declare required @rule:testing-rules --repo 'services/*' --why "They move money"
+      rulewalk declare inherit @rule:coding-rules --repo apps/admin --from apps/web
+      rulewalk declare exempt @rule:testing-rules --repo packages/sdk --why "Generated code"
+    """
+    done = declare.declare(declare.Wish(**given), root)
+    paint = console.paint()
+    lines = [f"Added at {done.entry.place}:" if done.written else f"Nothing to add; {done.entry.place} already says:"]
+    lines += [f"  {safe.line(line)}" for line in entries.dumps(done.entry).splitlines()]
+    for other in done.cancelled:
+        why = f" ({other.why})" if other.why else ""
+        what = safe.line(f"the required entry at {other.place} for {', '.join(other.repos)}{why}")
+        lines.append(f"{paint('Where both apply, this cancels', 'WARNING')} {what}.")
+    lines += [f"{paint('warning:', 'WARNING')} {safe.line(remark)}" for remark in done.remarks]
+    console.out("\n".join([*lines, ""]))
+    return boundary.GO_ON

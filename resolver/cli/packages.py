@@ -1,0 +1,31 @@
+import sys
+
+import click
+
+from resolver.cli import boundary, console, options
+from resolver.formats import jsontext
+from resolver.render import manifest, packages, style
+from resolver.resolution import request
+
+
+@click.command("packages")
+@click.argument("path", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@options.root
+def command(path: str | None, as_json: bool, root: str | None) -> int:
+    """List the repository's packages.
+
+    The repository is the one that holds PATH, by default the current directory.
+
+    \b
+    Examples:
+      rulewalk packages
+      rulewalk packages --json | jq -r '.packages[] | select(.role == "product").path'
+    """
+    found, notices = request.packages(path, root)
+    if as_json:
+        console.out(jsontext.pretty(manifest.package_list(found, notices)))
+    else:
+        console.out(packages.text(found, console.paint()))
+        console.err("".join(style.notice_line(notice, console.paint(sys.stderr)) + "\n" for notice in notices))
+    return boundary.GO_ON

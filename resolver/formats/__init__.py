@@ -1,0 +1,1 @@
+"""Text in, values out: one module per format."""

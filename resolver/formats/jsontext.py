@@ -1,0 +1,92 @@
+"""JSON through the standard library's C core. The `json` package imports `re`, which is slow to start."""
+
+from __future__ import annotations
+
+from resolver.model.errors import FormatError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from json.encoder import encode_basestring_ascii as _quote
+    from typing import Any
+else:
+    try:
+        from _json import encode_basestring_ascii as _quote
+    except ImportError:
+        from json.encoder import encode_basestring_ascii as _quote
+
+
+class _Settings:
+    """What the C scanner reads from a `json.JSONDecoder`."""
+
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+def loads(text: str) -> Any:
+    body = text.strip(" \t\r\n")
+    try:
+        from _json import make_scanner
+
+        value, end = make_scanner(_Settings)(body, 0)  # type: ignore[arg-type]
+        if end == len(body):
+            return value
+    except Exception:
+        pass  # whatever stopped the short way, `json` has the last word
+    import json
+
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise FormatError(f"not valid JSON: {error.msg.removesuffix(' at')}", error.lineno) from None
+    except (ValueError, RecursionError):
+        raise FormatError("the JSON is nested too deeply, or holds a number that is too long") from None
+
+
+def loads_relaxed(text: str) -> Any:
+    """JSON in which comments and trailing commas are allowed, as in Nx, Lerna and Deno settings."""
+    try:
+        return loads(text)
+    except FormatError:
+        import re
+
+        string = r'"(?:[^"\\\n]|\\.)*+"?'
+        for noise in (r"//.*|/\*(?s:.*?)(?:\*/|\Z)", r",(?=\s*+[]}])"):
+            text = re.sub(f"({string})|{noise}", lambda m: m[1] or "\n" * m[0].count("\n"), text)
+        return loads(text)
+
+
+def compact(value: Any) -> str:
+    """One line of ASCII with no spaces."""
+    return _write(value, "", "", ":")
+
+
+def pretty(value: Any) -> str:
+    """ASCII, indented by two spaces, with a final newline."""
+    return _write(value, "\n", "  ", ": ") + "\n"
+
+
+def _write(value: Any, margin: str, indent: str, colon: str) -> str:
+    if isinstance(value, str):
+        return _quote(value if value.isascii() else well_formed(value))
+    if value is None:
+        return "null"
+    if isinstance(value, int | float):
+        return str(value).lower()
+    inner = margin + indent
+    if isinstance(value, dict):
+        brackets = "{}"
+        items = [f"{_quote(key)}{colon}{_write(item, inner, indent, colon)}" for key, item in value.items()]
+    else:
+        brackets = "[]"
+        items = [_write(item, inner, indent, colon) for item in value]
+    return f"{brackets[0]}{inner}{(',' + inner).join(items)}{margin}{brackets[1]}" if items else brackets
+
+
+def well_formed(text: str) -> str:
+    """`text` with each byte of a file name that is not UTF-8 spelled `\\xNN`; strict readers need that."""
+    try:
+        return text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+    except UnicodeEncodeError:
+        return text.encode("utf-8", "backslashreplace").decode()

@@ -1,0 +1,122 @@
+"""The pattern lists that users write: `repos`, `[packages]` and a rule's `paths:`."""
+
+from __future__ import annotations
+
+from resolver.formats.globs import ANY_DEPTH, Glob, expand_braces, needing_one_more
+from resolver.model.errors import FormatError
+from resolver.model.paths import ROOT, segments
+from resolver.model.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+MAX_PATTERNS = 20_000
+TOO_MANY = f"more than {MAX_PATTERNS:,} patterns once braces are expanded; use * to cover more with fewer"
+
+
+class Pattern(Record):
+    """One alternative of one written pattern."""
+
+    written: str
+    negated: bool
+    parts: list[str]
+    anchored: bool
+    folders_only: bool
+
+
+def parse(written: str) -> list[Pattern]:
+    text = written.strip()
+    if not text.isprintable() and any(char < " " for char in text):
+        raise FormatError(
+            f"the pattern {written!r} holds a control character; in double quotes a backslash starts "
+            "an escape, so write / between folders"
+        )
+    negated = text.startswith("!")
+    body = text[negated:].strip().replace("\\", "/")
+    if not body:
+        raise FormatError("a pattern is empty; write a folder such as services/*, or . for the root package")
+    if body[1:3] == ":/" or ".." in body.split("/"):
+        raise FormatError(f"the pattern '{written}' leaves the repository; write it from the root, with no ..")
+    # The unexpanded text is an alternative too, for a folder whose name holds braces.
+    return [
+        Pattern(
+            written,
+            negated,
+            [part for part in choice.split("/") if part not in ("", ".")],
+            "/" in choice.rstrip("/"),
+            choice.endswith("/"),
+        )
+        for choice in dict.fromkeys([*expand_braces(body), body])
+    ]
+
+
+def parse_all(written: Iterable[str]) -> list[Pattern]:
+    patterns: list[Pattern] = []
+    for text in written:
+        patterns += parse(text)
+        if len(patterns) > MAX_PATTERNS:
+            raise FormatError(TOO_MANY)
+    return patterns
+
+
+def literally(directory: str) -> str:
+    """A pattern for this directory, with any character that would widen it defused."""
+    text = "".join(f"[{char}]" if char in "*?," else "?" if char < " " or char == "\\" else char for char in directory)
+    text = text.replace("[,]", "?") if "{" in text else text
+    text = f"./{text}" if text[0] == "!" or text[0].isspace() or text[1:3] == ":/" else text
+    return f"{text}/" if text[-1].isspace() else text
+
+
+class Folders:
+    """Patterns that match directories from the root. The last one that matches decides."""
+
+    def __init__(self, written: Iterable[str]) -> None:
+        self.patterns = [(pattern, Glob(pattern.parts)) for pattern in parse_all(written)]
+
+    def covers(self, names: Sequence[str], root_owned: bool = False) -> bool:
+        """Whether the directory is a match or lies below one. `.` covers what the root package owns."""
+        for pattern, glob in reversed(self.patterns):
+            if glob.depths(names) if pattern.parts else root_owned:
+                return not pattern.negated
+        return False
+
+    def names(self, names: Sequence[str], any_depth: bool) -> bool:
+        """Whether the directory itself is a match. Patterns with `**` count only given `any_depth`."""
+        for pattern, glob in reversed(self.patterns):
+            if pattern.negated:
+                if pattern.parts and glob.depths(names):
+                    return False
+            elif ANY_DEPTH not in pattern.parts:
+                if glob.matches(names):
+                    return True
+            elif any_depth and Glob(needing_one_more(pattern.parts)).matches(names):
+                return True
+        return False
+
+    def may_cover_below(self, names: Sequence[str]) -> bool:
+        return any(not pattern.negated and glob.may_match_below(names) for pattern, glob in self.patterns)
+
+
+class Files:
+    """A rule's scope: patterns that match files, as gitignore's do."""
+
+    def __init__(self, written: Iterable[str]) -> None:
+        patterns = parse_all(written)
+        self._globs = [(pattern, Glob(self._parts(pattern))) for pattern in reversed(patterns)]
+        self._only_exceptions = all(pattern.negated for pattern in patterns)
+
+    @staticmethod
+    def _parts(pattern: Pattern) -> list[str]:
+        start = [] if pattern.anchored else [ANY_DEPTH]
+        return needing_one_more([*start, *pattern.parts] or [ANY_DEPTH])
+
+    def __call__(self, path: str, is_directory: bool) -> bool:
+        """A directory is in scope when a file in it would be, whatever its name."""
+        names = segments(path) if path != ROOT or is_directory else [path]
+        names += ["\0"] * is_directory
+        for pattern, glob in self._globs:
+            depths = glob.depths(names)
+            if depths and not (pattern.folders_only and depths[0] == len(names)):
+                return not pattern.negated
+        return self._only_exceptions

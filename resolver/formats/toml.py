@@ -1,0 +1,242 @@
+"""TOML with the line of every key.
+
+`tomllib` gives no lines, and importing it takes longer than a whole `resolve`. This reader takes the forms
+that people write. It leaves rare values, and every doubtful or broken document, to `tomllib`. It also takes
+the multi-line inline tables of TOML 1.1, which Cargo allows. A plain date is returned as its ISO text.
+"""
+
+from __future__ import annotations
+
+from resolver.model.errors import FormatError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Table = dict[str, Any]
+    KeyPath = tuple[str | int, ...]
+
+_BARE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
+_DAYS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+_MAX_DEPTH = 100
+
+
+class _Doubt(Exception):
+    """Only `tomllib` can say what this is."""
+
+
+def loads(text: str) -> tuple[Table, dict[KeyPath, int]]:
+    """The data, and the line of each table, key and array item by its path."""
+    reader = _Reader(text)
+    try:
+        if not text.replace("\n", "").replace("\t", "").isprintable():
+            _reference(text)
+        return reader.document(), reader.lines
+    except (_Doubt, IndexError):
+        return _reference(text), reader.lines
+
+
+def is_date(text: str) -> bool:
+    """Whether `text` is a day of the calendar, as YYYY-MM-DD."""
+    parts = text.split("-")
+    if [len(part) for part in parts] != [4, 2, 2] or not (text.isascii() and "".join(parts).isdigit()):
+        return False
+    year, month, day = map(int, parts)
+    leap = month == 2 and year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
+    return year > 0 and 1 <= month <= 12 and 1 <= day <= _DAYS[month - 1] + leap
+
+
+def _reference(text: str) -> Table:
+    import tomllib
+
+    try:
+        table: Table = _dates_as_text(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        cause, _, place = str(error).rpartition(" (at ")
+        line = int(place[5:].partition(",")[0]) if place.startswith("line") else text.rstrip().count("\n") + 1
+        raise FormatError(f"not valid TOML: {cause[:1].lower()}{cause[1:]}", line) from None
+    except (ValueError, RecursionError):
+        raise FormatError("the TOML is nested too deeply, or holds a number that is too long") from None
+    return table
+
+
+def _dates_as_text(value: Any) -> Any:
+    import datetime
+
+    if isinstance(value, dict):
+        return {key: _dates_as_text(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_dates_as_text(item) for item in value]
+    return value.isoformat() if type(value) is datetime.date else value
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self.lines: dict[KeyPath, int] = {}
+        self._text = text + "\n"
+        self._at = 0
+        self._line, self._counted = 1, 0
+        self._sealed: set[int] = set()  # inline tables and arrays, by id
+        self._defined: set[int] = set()  # tables that a header or a dotted key has defined
+
+    def document(self) -> Table:
+        root: Table = {}
+        table, dotted = root, set[int]()
+        path: KeyPath = ()
+        while self._skip_blank_lines():
+            if self._text[self._at] == "[":
+                (table, path), dotted = self._header(root), set()
+            else:
+                self._pair(table, path, dotted)
+            if self._peek() not in "#\n":
+                raise _Doubt
+        return root
+
+    def _peek(self) -> str:
+        while self._text[self._at] in " \t":
+            self._at += 1
+        return self._text[self._at]
+
+    def _take(self, token: str) -> bool:
+        self._peek()
+        found = self._text.startswith(token, self._at)
+        self._at += found * len(token)
+        return found
+
+    def _skip_blank_lines(self) -> bool:
+        while self._at < len(self._text):
+            if self._peek() not in "#\n":
+                return True
+            self._at = self._text.index("\n", self._at) + 1
+        return False
+
+    def _mark(self, path: KeyPath) -> None:
+        self._line += self._text.count("\n", self._counted, self._at)
+        self._counted = self._at
+        self.lines.setdefault(path, self._line)
+
+    def _key(self) -> list[str]:
+        names: list[str] = []
+        while not names or self._take("."):
+            if self._peek() in "\"'":
+                names.append(self._string(multiline=False))
+                continue
+            start = self._at
+            while self._text[self._at] in _BARE:
+                self._at += 1
+            if start == self._at:
+                raise _Doubt
+            names.append(self._text[start : self._at])
+        if len(names) > _MAX_DEPTH:
+            raise FormatError(f"a key has more than {_MAX_DEPTH} parts", self._line)
+        return names
+
+    def _header(self, table: Any) -> tuple[Table, KeyPath]:
+        repeated = self._take("[[") or not self._take("[")
+        names = self._key()
+        if not self._take("]]" if repeated else "]"):
+            raise _Doubt
+        path: KeyPath = ()
+        for depth, name in enumerate(names, 1):
+            last = depth == len(names)
+            table, path = table.setdefault(name, [] if last and repeated else {}), (*path, name)
+            self._mark(path)
+            if id(table) in self._sealed or (last and isinstance(table, list) != repeated):
+                raise _Doubt
+            if isinstance(table, list):
+                table += [{}] * last
+                table, path = table[-1], (*path, len(table) - 1)
+            if not isinstance(table, dict):
+                raise _Doubt
+        if id(table) in self._defined:
+            raise _Doubt
+        self._defined.add(id(table))
+        self._mark(path)
+        return table, path
+
+    def _pair(self, table: Table, path: KeyPath, dotted: set[int]) -> None:
+        *outer, name = self._key()
+        for step in outer:
+            if step not in table:
+                table[step] = {}
+                dotted.add(id(table[step]))
+                self._defined.add(id(table[step]))
+            table, path = table[step], (*path, step)
+            self._mark(path)
+            if id(table) not in dotted:
+                raise _Doubt
+        if name in table or not self._take("="):
+            raise _Doubt
+        table[name] = self._value((*path, name))
+
+    def _value(self, path: KeyPath) -> Any:
+        first = self._peek()
+        self._mark(path)
+        if first in "\"'":
+            return self._string(multiline=self._text.startswith(first * 3, self._at))
+        if first in "[{":
+            return self._collection(path, [] if first == "[" else {})
+        start = self._at
+        while self._text[self._at] not in ",]}#\n":
+            self._at += 1
+        word = self._text[start : self._at].rstrip(" \t")
+        if word in ("true", "false"):
+            return word == "true"
+        if word.isascii() and word.isdigit() and len(word) < 19 and (word == "0" or word[0] != "0"):
+            return int(word)
+        return word if is_date(word) else self._rare(word)
+
+    def _collection(self, path: KeyPath, items: list[Any] | Table) -> Any:
+        if len(path) > _MAX_DEPTH:
+            raise FormatError(f"values are nested more than {_MAX_DEPTH} deep", self._line)
+        self._sealed.add(id(items))
+        closer, dotted = "]" if isinstance(items, list) else "}", set[int]()
+        self._at += 1
+        while not (self._skip_blank_lines() and self._take(closer)):
+            if isinstance(items, list):
+                items.append(self._value((*path, len(items))))
+            else:
+                self._pair(items, path, dotted)
+            self._skip_blank_lines()
+            if not self._take(",") and self._peek() != closer:
+                raise _Doubt
+        return items
+
+    def _string(self, multiline: bool) -> str:
+        text, start = self._text, self._at
+        quote = text[start] * (3 if multiline else 1)
+        escapes = quote[0] == '"'
+        end = text.find(quote, start + len(quote))
+        while escapes and end > 0 and _is_escaped(text, end):
+            end = text.find(quote, end + 1)
+        if end < 0 or (multiline and text.startswith(quote[0] * 6, end)):
+            raise _Doubt
+        while multiline and text[end + 3] == quote[0]:
+            end += 1
+        self._at = end + len(quote)
+        body = text[start + len(quote) : end]
+        if "\n" in body and not multiline:
+            raise _Doubt
+        if escapes and "\\" in body:
+            return _unescape(body, multiline) or str(self._rare(text[start : self._at]))
+        return body.removeprefix("\n")
+
+    def _rare(self, written: str) -> Any:
+        try:
+            return _reference(f"value = {written}")["value"]
+        except FormatError:
+            raise _Doubt from None
+
+
+def _is_escaped(text: str, at: int) -> bool:
+    start = at
+    while text[start - 1] == "\\":
+        start -= 1
+    return (at - start) % 2 == 1
+
+
+def _unescape(body: str, multiline: bool) -> str | None:
+    """The string, if it uses the common escapes alone."""
+    pieces = body.removeprefix("\n" * multiline).split("\\\\")
+    pieces = [p.replace('\\"', '"').replace("\\n", "\n").replace("\\t", "\t") for p in pieces]
+    return None if any("\\" in piece for piece in pieces) else "\\".join(pieces)

@@ -1,0 +1,104 @@
+"""Targets, and what is decided for them."""
+
+from __future__ import annotations
+
+from resolver.model.paths import parent
+from resolver.model.policy import POLICY_FILE
+from resolver.model.record import Record
+from resolver.model.shortcuts import in_context_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from resolver.model.documents import Document
+    from resolver.model.errors import Notice
+    from resolver.model.policy import Declaration
+    from resolver.model.shortcuts import Shortcut
+
+WRITE = "write"
+STEPS = (WRITE, "read", "review")
+
+
+class Target(Record):
+    """A path that an agent is about to work on. It need not exist."""
+
+    path: str
+    is_directory: bool
+
+    @property
+    def directory(self) -> str:
+        """Where the walk starts."""
+        return self.path if self.is_directory else parent(self.path)
+
+    @property
+    def is_context(self) -> bool:
+        """Writing here counts as a read, so that a gap stays fixable."""
+        return self.path.lower() == POLICY_FILE or in_context_folder(self.path)
+
+
+class Verdict(Record):
+    """One row of the decision table."""
+
+    decision: str
+    source: str
+    action: str
+    label: str
+    severity: int
+
+    @property
+    def is_gap(self) -> bool:
+        return self.decision in ("proceed", "hold")
+
+
+FOUND = Verdict("found", "local", "load", "OK", 0)
+EXEMPTED = Verdict("exempt", "declared", "skip-and-record", "EXEMPT", 1)
+OUT_OF_SCOPE = Verdict("exempt", "scope", "skip-and-record", "EXEMPT", 1)
+BORROWED = Verdict("inherit", "declared", "load-and-record", "INHERIT", 2)
+INHERITED = Verdict("inherit", "parent", "load-and-record", "INHERIT", 2)
+MISSING = Verdict("proceed", "default", "proceed-and-record", "WARNING", 3)
+REPORTED = Verdict("proceed", "declared", "proceed-and-report", "WARNING", 4)
+HELD = Verdict("hold", "declared", "hold-code-writing", "HOLD", 5)
+
+
+class Look(Record):
+    """One place or policy entry that a decision considered, and what came of it."""
+
+    outcome: str
+    """For a place: absent, chosen, extended, shadowed, unusable, scope, exempt or own.
+    For an entry: in-force, overridden or expired."""
+    start: str
+    """The directory whose walk this is part of: the target's, or a declared `from`."""
+    place: str
+    document: Document | None = None
+    entry: Declaration | None = None
+
+
+class Decision(Record):
+    shortcut: Shortcut
+    package: str
+    verdict: Verdict
+    entry: Declaration | None
+    """The declaration that decided."""
+    required: bool
+    documents: tuple[Document, ...]
+    """The file that serves, then each one up that it extends."""
+    looks: tuple[Look, ...]
+    notices: tuple[Notice, ...]
+
+    @property
+    def file(self) -> str | None:
+        return self.documents[0].path if self.documents else None
+
+    def passed_over(self, outcome: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(look.place for look in self.looks if look.outcome == outcome))
+
+
+LOADED, DUPLICATE, SHADOWED, OMITTED, UNUSABLE = "loaded", "duplicate", "shadowed", "omitted", "unusable"
+
+
+class FileUse(Record):
+    """What became of one context file."""
+
+    document: Document
+    state: str
+    reason: str | None = None
+    """Why it was not loaded."""

@@ -1,0 +1,51 @@
+"""A context file, read once."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from resolver.model.errors import Notice
+    from resolver.model.shortcuts import Shortcut
+
+    Scope = Callable[[str, bool], bool]
+    """Takes a path relative to the file's holder and whether it is a directory."""
+
+MAX_BYTES = 1 << 20
+
+
+class Document:
+    """Compared by identity: a repository holds one for each path."""
+
+    def __init__(self, path: str, kind: str, holder: str) -> None:
+        self.path = path
+        self.kind = kind
+        self.holder = holder
+        """The directory that it speaks for."""
+        self.real = path
+        """Where the text is, once links are followed."""
+        self.text = ""
+        self.problem: Notice | None = None
+        """Why it cannot be used."""
+        self.notices: list[Notice] = []
+        self.scope: Scope | None = None
+        self.references: list[tuple[Shortcut, int]] = []
+        self.imports: list[tuple[str, int]] = []
+        """Each `@word` that may name a file, with its line."""
+
+    @property
+    def size(self) -> int:
+        return len(self.text.encode())
+
+    @property
+    def sha256(self) -> str:
+        import hashlib
+
+        return hashlib.sha256(self.text.encode()).hexdigest()
+
+    def refers_to(self, shortcut: Shortcut) -> bool:
+        return any(reference.key == shortcut.key for reference, _ in self.references)
+
+    def __repr__(self) -> str:
+        return f"Document({self.path!r})"

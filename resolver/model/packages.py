@@ -1,0 +1,50 @@
+"""Packages, and the folder names that give one its role."""
+
+from __future__ import annotations
+
+from resolver.model.paths import segments
+from resolver.model.record import Record
+
+PRODUCT, EXAMPLE, FIXTURE = "product", "example", "fixture"
+
+_SHOWCASES = frozenset(["example", "examples", "sample", "samples", "demo", "demos"])
+_PLAYGROUNDS = frozenset(["playground", "playgrounds"])
+_TESTS = frozenset(["test", "tests", "fixture", "fixtures", "testdata", "test-data", "e2e", "mocks", "snapshots"])
+_TEST_ENDINGS = ("-tests", "-fixtures", "-e2e")
+_BORROWED = frozenset(["template", "templates", "vendor", "vendored", "third-party", "thirdparty", "3rdparty"])
+
+
+class Package(Record):
+    path: str
+    name: str | None
+    ecosystems: tuple[str, ...]
+    origin: str
+    role: str
+    evidence: str
+    """Why it is a package, for `explain`."""
+
+
+def _plain(folder: str) -> str:
+    return folder.lower().strip("_").replace("_", "-")
+
+
+def is_fixture_folder(folder: str) -> bool:
+    plain = _plain(folder)
+    return folder[0] == "." or plain in _TESTS or plain in _BORROWED or plain.endswith(_TEST_ENDINGS)
+
+
+def is_showcase_folder(folder: str) -> bool:
+    """No workspace starts below one of these. A playground is an example too, but often a real workspace."""
+    return _plain(folder) in _SHOWCASES
+
+
+def role_of(path: str) -> str:
+    folders = segments(path)
+    # `services/vendor` and `packages/templates` are products; only what lies below such a folder is not.
+    if folders and _plain(folders[-1]) in _BORROWED:
+        folders.pop()
+    if any(map(is_fixture_folder, folders)):
+        return FIXTURE
+    if any(is_showcase_folder(folder) or _plain(folder) in _PLAYGROUNDS for folder in folders):
+        return EXAMPLE
+    return PRODUCT

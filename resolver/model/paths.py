@@ -1,0 +1,66 @@
+"""Paths inside a repository: relative to the root, joined with `/`, and `.` for the root itself."""
+
+from __future__ import annotations
+
+ROOT = "."
+
+
+def join(directory: str, name: str) -> str:
+    if directory == ROOT:
+        return name
+    return directory if name == ROOT else f"{directory}/{name}"
+
+
+def split(path: str) -> tuple[str, str]:
+    """The directory that holds `path`, and its name there."""
+    directory, _, name = path.rpartition("/")
+    return directory or ROOT, name
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0] or ROOT
+
+
+def segments(path: str) -> list[str]:
+    return [] if path == ROOT else path.split("/")
+
+
+def lineage(directory: str) -> list[str]:
+    """`directory` and each directory above it, nearest first."""
+    found = [directory]
+    while directory != ROOT:
+        directory = parent(directory)
+        found.append(directory)
+    return found
+
+
+def within(path: str, directory: str) -> bool:
+    """Whether `path` is `directory` or lies below it."""
+    return directory in (ROOT, path) or path.startswith(directory + "/")
+
+
+def relative(path: str, directory: str) -> str:
+    """`path` as seen from `directory`, which it must be within."""
+    return path if directory == ROOT else path[len(directory) + 1 :] or ROOT
+
+
+def normalise(written: str, base: str = ROOT) -> str | None:
+    """A path that a person wrote in `base`, as a path from the root; None if it climbs out."""
+    names = segments(base)
+    for name in written.replace("\\", "/").split("/"):
+        if name == "..":
+            if not names:
+                return None
+            names.pop()
+        elif name not in ("", "."):
+            names.append(name)
+    return "/".join(names) or ROOT
+
+
+def fold(name: str) -> str:
+    """The form in which names compare when letter case and Unicode composition do not count."""
+    if name.isascii():
+        return name.lower()
+    import unicodedata
+
+    return unicodedata.normalize("NFC", name).casefold()

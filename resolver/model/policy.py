@@ -1,0 +1,77 @@
+"""What `context-rules.toml` declares."""
+
+from __future__ import annotations
+
+from resolver.model.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from resolver.model.shortcuts import Shortcut
+
+POLICY_FILE = "context-rules.toml"
+POLICY_VERSION = 1
+REQUIRED, INHERIT, EXEMPT = "required", "inherit", "exempt"
+
+
+class Declaration(Record):
+    """One `[[declare]]` entry."""
+
+    decision: str
+    repos: tuple[str, ...]
+    shortcuts: tuple[Shortcut, ...]
+    lender: str | None = None
+    """The entry's `from`."""
+    own: bool = False
+    why: str | None = None
+    approved: str | None = None
+    until: str | None = None
+    """An ISO date; these order correctly as text."""
+    line: int = 0
+
+    @property
+    def place(self) -> str:
+        return f"{POLICY_FILE}:{self.line}"
+
+    def in_force(self, today: str) -> bool:
+        return self.until is None or today <= self.until
+
+
+class Policy(Record):
+    declarations: tuple[Declaration, ...] = ()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+
+class Standing(Record):
+    """What is left of the entries for one directory and shortcut once later ones have won."""
+
+    required: Declaration | None
+    inherit: Declaration | None
+    exempt: Declaration | None
+    entries: tuple[Declaration, ...]
+    """Every entry that had a say, the overridden and the expired included."""
+
+    @property
+    def own(self) -> bool:
+        return self.required is not None and self.required.own
+
+
+UNDECLARED = Standing(None, None, None, ())
+
+
+def settle(entries: Iterable[Declaration], today: str) -> Standing:
+    """Apply entries in the order of the file."""
+    entries = tuple(entries)
+    required = inherit = exempt = None
+    for entry in entries:
+        if not entry.in_force(today):
+            continue
+        if entry.decision == EXEMPT:
+            required, inherit, exempt = None, None, entry
+        elif entry.decision == REQUIRED:
+            required, exempt = entry, None
+        else:
+            inherit, exempt = entry, None
+    return Standing(required, inherit, exempt, entries)

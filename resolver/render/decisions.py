@@ -1,0 +1,143 @@
+"""The lines that `resolve` prints. Agents pay for each one."""
+
+from __future__ import annotations
+
+from resolver.model import decisions as rows
+from resolver.model.decisions import LOADED, UNUSABLE
+from resolver.render import safe, style
+from resolver.render.manifest import hint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from resolver.model.policy import Declaration
+    from resolver.render.style import Paint
+    from resolver.resolution.result import Outcome, Result
+
+_FOR_AGENTS = (
+    "These choices are a person's. Agents: report each gap or propose a draft; "
+    "never write the rule or the exemption yourself."
+)
+
+
+def text(result: Result, paint: Paint = style.plain) -> str:
+    loaded = [f"  {safe.line(use.document.path)}" for use in result.files if use.state == LOADED]
+    reading = [paint("Read, in this order:", "strong"), *loaded] if loaded else ["No files to read."]
+    return "\n".join([*verdicts(result, paint), *reading, *remarks(result, paint), *actions(result, paint), ""])
+
+
+def verdicts(result: Result, paint: Paint) -> list[str]:
+    """The root, then each decision."""
+    lines = [f"{paint('Root:', 'strong')} {safe.line(result.root.path)}"]
+    shares: dict[object, int] = {}
+    for outcome in result.outcomes:
+        shares[_subject(outcome)] = shares.get(_subject(outcome), 0) + 1
+    for outcome in result.outcomes:
+        lines += decision_lines(outcome, paint, split=shares[_subject(outcome)] > 1)
+    return lines if result.outcomes else [*lines, "No paths to resolve."]
+
+
+def _subject(outcome: Outcome) -> object:
+    return outcome.decision.package, outcome.decision.shortcut.key
+
+
+def decision_lines(outcome: Outcome, paint: Paint, split: bool = False) -> list[str]:
+    """With `split`, other paths of the package were decided otherwise, so these are named."""
+    decision, verdict = outcome.decision, outcome.decision.verdict
+    whom = f"{outcome.repo} ({style.some(outcome.paths)})" if split else outcome.repo
+    lines = [
+        f"{paint(verdict.label + ':', verdict.label)} " + safe.line(f"{decision.shortcut} - {sentence(outcome, whom)}")
+    ]
+    if verdict.is_gap:
+        lines.append("  " + safe.line(f"→ {decision.shortcut.name}: {_summary(outcome, whom)}"))
+    if verdict != rows.FOUND:
+        lines.append("  " + paint(hint(outcome), "faint"))
+    return lines
+
+
+def sentence(outcome: Outcome, whom: str) -> str:
+    decision, verdict = outcome.decision, outcome.decision.verdict
+    files = ", which extends ".join(file.path for file in decision.documents)
+    if verdict == rows.FOUND:
+        return f"{whom} has {files}"
+    if verdict == rows.INHERITED:
+        return f"{whom} inherits {files}"
+    if verdict == rows.OUT_OF_SCOPE:
+        return f"the scope of {decision.passed_over('scope')[0]} leaves out {style.some(outcome.paths)}"
+    if decision.entry is None:
+        return (
+            f"{decision.shortcut} is absent here and in every parent (expected {decision.shortcut.file}); "
+            "proceed on the code beside the change (default). "
+            "Proceed and record it in CONTEXT_MANIFEST.context_decisions."
+        )
+    grounds = _grounds(decision.entry)
+    if verdict == rows.BORROWED:
+        return f"{whom} inherits {files} ({grounds})"
+    if verdict == rows.EXEMPTED:
+        return f"not needed for {whom} ({grounds})"
+    assert outcome.recommendation
+    absent = "absent here, where a parent's does not count" if decision.entry.own else "absent here and in every parent"
+    then = "Do not write there until a person closes the gap." if verdict == rows.HELD else "Proceed and report it."
+    return f"required for {whom} ({grounds}) but {absent} (expected {outcome.recommendation.create}). {then}"
+
+
+def _summary(outcome: Outcome, whom: str) -> str:
+    if outcome.decision.verdict == rows.MISSING:
+        return f"missing here and in every parent for {whom} → proceed; record in CONTEXT_MANIFEST"
+    then = "hold code writing; tell the user" if outcome.decision.verdict == rows.HELD else "proceed; report it"
+    return f"required and missing for {whom} → {then}"
+
+
+def _grounds(entry: Declaration) -> str:
+    parts = [
+        f"{entry.place}: {' '.join(entry.why.split())}" if entry.why else entry.place,
+        entry.approved and f"approved by {entry.approved}",
+        entry.until and f"until {entry.until}",
+    ]
+    return "; ".join(filter(None, parts))
+
+
+def remarks(result: Result, paint: Paint) -> list[str]:
+    """What was passed over, what is wrong, and what is held."""
+    by_state: dict[str, list[str]] = {}
+    for use in result.files:
+        if use.state not in (LOADED, UNUSABLE):  # an unusable file has a warning of its own
+            label = use.state if use.state != rows.OMITTED else use.reason or use.state
+            by_state.setdefault(label, []).append(use.document.path)
+    lines = [paint(f"Not loaded ({label}): {style.some(paths, 10)}", "faint") for label, paths in by_state.items()]
+    lines += [style.notice_line(notice, paint) for notice in result.notices]
+    if result.held_paths:
+        others = any(
+            outcome.paths != result.held_paths and set(outcome.paths) - set(result.held_paths)
+            for outcome in result.outcomes
+        )
+        lines.append(
+            f"{paint('Held:', 'HOLD')} {style.some(result.held_paths, 10)}"
+            + (". Other paths may go on." if others else "")
+        )
+    return lines
+
+
+def actions(result: Result, paint: Paint) -> list[str]:
+    gaps = sorted((o for o in result.outcomes if o.decision.verdict.is_gap), key=lambda o: o.decision.verdict.severity)
+    lines = dict.fromkeys(f"{paint('Recommended action:', 'strong')} {safe.line(action(gap))}" for gap in gaps)
+    return [_FOR_AGENTS, *lines] if lines else []
+
+
+def action(gap: Outcome) -> str:
+    assert gap.recommendation
+    shortcut, package = gap.decision.shortcut, gap.decision.package
+    subject = f"{shortcut} for {gap.repo}"
+    if gap.mention:
+        subject += f" (referenced at {gap.mention[0]}:{gap.mention[1]})"
+    command = f"rulewalk declare inherit|exempt {_quoted(str(shortcut))} --repo {_quoted(package)}"
+    choices = f"a maintainer adds {gap.recommendation.create}, inherits one, or declares it not needed ({command})."
+    if gap.other_worktrees:
+        where = style.some(gap.other_worktrees)
+        return f"{subject} - another worktree has it ({where}): rerun there, and do not copy it. Otherwise {choices}"
+    return f"{subject} - {choices}"
+
+
+def _quoted(word: str) -> str:
+    if all(char.isalnum() or char in "@:/._-+" for char in word):
+        return word
+    return "'" + word.replace("'", "'\\''") + "'"

@@ -1,0 +1,96 @@
+"""The CONTEXT_MANIFEST, the hint and the package list as JSON values. `schemas/` describes each."""
+
+from __future__ import annotations
+
+from resolver.formats import entries, jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from resolver.model.decisions import FileUse
+    from resolver.model.errors import Notice
+    from resolver.model.packages import Package
+    from resolver.resolution.result import Outcome, Result
+
+    Json = dict[str, Any]
+
+
+def hint(outcome: Outcome) -> str:
+    decision = outcome.decision
+    fields = {
+        "v": 1,
+        "shortcut": str(decision.shortcut),
+        "repo": outcome.repo,
+        "decision": decision.verdict.decision,
+        "source": decision.verdict.source,
+        "why": decision.entry and decision.entry.why,
+        "approved": decision.entry and decision.entry.approved,
+        "action": decision.verdict.action,
+    }
+    # "\/" is JSON for "/": a reason that quotes a hint still parses, and a search for hints passes it by.
+    return "CONTEXT-HINT/1 " + jsontext.compact(fields).replace("CONTEXT-HINT/", "CONTEXT-HINT\\/")
+
+
+def manifest(result: Result) -> Json:
+    worst = result.most_severe
+    return {
+        "kind": "CONTEXT_MANIFEST",
+        "v": 1,
+        "root": result.root.path,
+        "step": result.step,
+        "status": "hold" if result.held_paths else "proceed",
+        "held_paths": result.held_paths,
+        "context_decision": _decision(worst) if worst else None,
+        "context_decisions": [_decision(outcome) for outcome in result.outcomes],
+        "files": [_file(use) for use in result.files],
+        "warnings": warnings(result.notices),
+    }
+
+
+def package_list(packages: Iterable[Package], notices: Iterable[Notice]) -> Json:
+    rows = [
+        {"path": p.path, "name": p.name, "ecosystems": list(p.ecosystems), "origin": p.origin, "role": p.role}
+        for p in packages
+    ]
+    return {"v": 1, "packages": rows, "warnings": warnings(notices)}
+
+
+def warnings(notices: Iterable[Notice]) -> list[Json]:
+    return [{"code": n.code, "message": n.message, "path": n.path, "line": n.line} for n in notices]
+
+
+def _decision(outcome: Outcome) -> Json:
+    decision, advice, mention = outcome.decision, outcome.recommendation, outcome.mention
+    entry = decision.entry
+    return {
+        "shortcut": str(decision.shortcut),
+        "repo": outcome.repo,
+        "repo_path": decision.package,
+        "paths": outcome.paths,
+        "decision": decision.verdict.decision,
+        "source": decision.verdict.source,
+        "action": decision.verdict.action,
+        "why": entry and entry.why,
+        "approved": entry and entry.approved,
+        "until": entry and entry.until,
+        "file": decision.file,
+        "shadowed": list(outcome.shadowed),
+        "other_worktrees": outcome.other_worktrees,
+        "referenced_by": mention and {"path": mention[0], "line": mention[1]},
+        "recommended_action": advice
+        and {"create": advice.create, "seed": advice.seed, "declare": entries.dumps(advice.entry)},
+    }
+
+
+def _file(use: FileUse) -> Json:
+    file = use.document
+    return {
+        "path": file.path,
+        "kind": file.kind,
+        "state": use.state,
+        "bytes": None if file.problem else file.size,
+        "sha256": None if file.problem else file.sha256,
+        "reason": use.reason,
+    }

@@ -1,0 +1,44 @@
+"""Keeps users' text as text: it cannot hide characters, move the cursor or pass for rulewalk's own lines."""
+
+from __future__ import annotations
+
+from resolver.formats.jsontext import well_formed
+
+_HINT = "CONTEXT-HINT/"
+_LABELS = tuple(f"{label}: @" for label in ("OK", "INHERIT", "EXEMPT", "WARNING", "HOLD", "Recommended action"))
+
+
+def is_hidden(char: str) -> bool:
+    """Controls, bidi controls, the tag block and other invisibles. Joiners are not: scripts and emoji need them."""
+    return (
+        (char < " " and char not in "\t\n")
+        or "\x7f" <= char <= "\x9f"
+        or char in "\u061c\u200b\u200e\u200f\ufeff"
+        or "\u2028" <= char <= "\u202e"
+        or "\u2060" <= char <= "\u206f"
+        or "\U000e0000" <= char <= "\U000e007f"
+    )
+
+
+def visible(text: str) -> str:
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    text = well_formed(text)
+    return text.translate({ord(char): _escape(char) for char in set(text) if is_hidden(char)})
+
+
+def line(text: str) -> str:
+    """A path, name or reason, for use inside one line."""
+    if not text.isprintable():
+        text = visible(text).replace("\n", "\\n").replace("\t", "\\t")
+    return text.replace(_HINT, "CONTEXT-HINT\\/")
+
+
+def block(text: str) -> str:
+    """A file's text. A line that imitates a hint, a decision or a file heading gains a backslash."""
+    lines = visible(text).replace(f"{_HINT}1 {{", "CONTEXT-HINT\\/1 {").split("\n")
+    return "\n".join(f"\\{row}" if row.lstrip().startswith((_HINT, "==> ", *_LABELS)) else row for row in lines)
+
+
+def _escape(char: str) -> str:
+    return f"\\u{ord(char):04x}" if char <= "\uffff" else f"\\U{ord(char):08x}"

@@ -1,0 +1,95 @@
+"""What `show` prints: the decisions, then the text of each file, within a budget if there is one."""
+
+from __future__ import annotations
+
+from resolver.formats import jsontext
+from resolver.model.decisions import LOADED, OMITTED
+from resolver.model.paths import segments
+from resolver.render import decisions, safe, style
+from resolver.render.manifest import manifest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from resolver.model.documents import Document
+    from resolver.render.style import Paint
+    from resolver.resolution.result import Result
+
+_OVER_BUDGET = "over --max-bytes"
+
+
+def text(result: Result, budget: int | None = None, paint: Paint = style.plain) -> str:
+    lines = [*decisions.verdicts(result, paint), *decisions.remarks(result, paint), *decisions.actions(result, paint)]
+    head = "\n".join(lines) + "\n"
+    sections = {file: section(file, paint) for file in loaded(result)}
+    whole = head + "".join(sections.values())
+    if budget is None or size(whole) <= budget:
+        return whole
+    notes = {file: f"  {safe.line(file.path)} ({file.size:,} bytes)\n" for file in sections}
+    heading = f"Left out to fit {budget:,} bytes; read these yourself:\n"
+    room = budget - size(head + heading + "".join(notes.values()))
+    if room < 0:
+        return _cut(head + heading * bool(notes) + "".join(notes.values()), budget)
+    kept = fitting(result, room, lambda file: size(sections[file]) - size(notes[file]))
+    left_out = "".join(note for file, note in notes.items() if file not in kept)
+    return head + heading + left_out + "".join(body for file, body in sections.items() if file in kept)
+
+
+def as_json(result: Result, budget: int | None = None) -> str:
+    """The manifest, with `text` in each loaded file. It is never cut, so a tiny budget can be overrun."""
+
+    def with_text(kept: set[Document]) -> str:
+        files = [
+            use._replace(state=OMITTED, reason=_OVER_BUDGET)
+            if use.state == LOADED and use.document not in kept
+            else use
+            for use in result.files
+        ]
+        value = manifest(result._replace(files=files))
+        for entry, use in zip(value["files"], files, strict=True):
+            entry["text"] = safe.visible(use.document.text) if use.state == LOADED else None
+        return jsontext.pretty(value)
+
+    whole = with_text(set(loaded(result)))
+    if budget is None or len(whole) <= budget:
+        return whole
+    room = budget - len(with_text(set()))
+    return with_text(fitting(result, room, lambda file: len(jsontext.compact(safe.visible(file.text)))))
+
+
+def loaded(result: Result) -> list[Document]:
+    return [use.document for use in result.files if use.state == LOADED]
+
+
+def section(file: Document, paint: Paint = style.plain) -> str:
+    return f"\n{paint(f'==> {safe.line(file.path)} <==', 'strong')}\n{safe.block(file.text).rstrip()}\n"
+
+
+def fitting(result: Result, room: int, cost: Callable[[Document], int]) -> set[Document]:
+    """As many whole files as fit: the required ones first, then the nearest."""
+    required = {file.real for o in result.outcomes if o.decision.required for file in o.decision.documents}
+    kept = set()
+    for file in sorted(loaded(result), key=lambda file: (file.real not in required, -len(segments(file.holder)))):
+        if (price := cost(file)) <= room:
+            kept.add(file)
+            room -= price
+    return kept
+
+
+def size(text: str) -> int:
+    return len(text.encode())
+
+
+def _cut(text: str, budget: int) -> str:
+    """For a budget too small for even the decisions: whole lines, holds first, and a word on the rest."""
+    ending = "[cut: raise --max-bytes to see the rest]\n"
+    lines, room = text.splitlines(keepends=True), budget - len(ending)
+    first = [n for n, line in enumerate(lines) if line.startswith(("HOLD:", "Held:"))]
+    kept = set()
+    for number in dict.fromkeys([*first, *range(len(lines))]):
+        room -= size(lines[number])
+        if room < 0:
+            break
+        kept.add(number)
+    return ("".join(lines[number] for number in sorted(kept)) + ending)[:budget]

@@ -1,0 +1,130 @@
+"""What to recommend for a gap or a stand-in, and where the missing file may really be."""
+
+from __future__ import annotations
+
+import os
+
+from resolver.formats import patterns
+from resolver.model.decisions import INHERITED
+from resolver.model.errors import Notice
+from resolver.model.paths import join, lineage, split, within
+from resolver.model.policy import EXEMPT, INHERIT, Declaration
+from resolver.model.record import Record
+from resolver.model.shortcuts import FOLDERS, STANDARD, Shortcut
+from resolver.model.spelling import closest
+from resolver.workspace.checkout import checkout_at, path_below
+from resolver.workspace.library import Library
+from resolver.workspace.root import Root
+from resolver.workspace.tree import DIRECTORY
+from resolver.workspace.worktree import WorkTree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from resolver.model.decisions import Decision
+    from resolver.workspace.repository import Repository
+
+
+class Recommendation(Record):
+    create: str
+    seed: str | None
+    entry: Declaration
+    """A draft. An exemption has an empty reason, so it is invalid until a person writes one."""
+
+
+def recommend(decision: Decision) -> Recommendation | None:
+    shortcut, repos = decision.shortcut, (patterns.literally(decision.package),)
+    create = join(decision.package, shortcut.file)
+    if decision.verdict == INHERITED:
+        lender = decision.documents[0].holder
+        return Recommendation(create, decision.file, Declaration(INHERIT, repos, (shortcut,), lender))
+    if decision.verdict.is_gap:
+        return Recommendation(create, None, Declaration(EXEMPT, repos, (shortcut,), why=""))
+    return None
+
+
+class Adviser:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._others: list[tuple[str, Library]] | None = None
+        self._misses: dict[tuple[str, Shortcut], Notice | None] = {}
+        self._misnamed: dict[str, list[Notice]] = {}
+
+    def other_worktrees(self, decision: Decision, directory: str) -> list[str]:
+        """The worktrees in which the same walk would meet a usable file."""
+        if self._others is None:
+            self._others = self._open_others()
+        own = decision.entry is not None and decision.entry.own
+        steps = [step for step in lineage(directory) if not own or within(step, decision.package)]
+        folder = FOLDERS[decision.shortcut.kind]
+        return [
+            top
+            for top, library in self._others
+            if any(
+                file.problem is None
+                for step in steps
+                if os.path.lexists(os.path.join(top, step, folder))
+                for file in library.find(step, decision.shortcut)
+            )
+        ]
+
+    def _open_others(self) -> list[tuple[str, Library]]:
+        root = self._repository.root
+        if root.checkout is None:
+            return []
+        below = path_below(root.path, root.checkout.top) or "."
+        tops = [os.path.normpath(os.path.join(top, below)) for top in root.checkout.other_worktrees()]
+        return [(top, Library(WorkTree(Root(top, "", checkout_at(top))))) for top in tops]
+
+    def near_misses(self, shortcut: Shortcut, directory: str) -> list[Notice]:
+        """Files and folders on the way up that were probably meant to be this shortcut's."""
+        found = []
+        for step in lineage(directory):
+            if (step, shortcut) not in self._misses:
+                self._misses[step, shortcut] = self._misnamed_file(shortcut, step)
+            found += [*filter(None, [self._misses[step, shortcut]]), *self._misnamed_folders(step)]
+        standard = {other.stem: other for other in STANDARD if other.kind == shortcut.kind}
+        meant = closest(shortcut.stem, standard)
+        if not found and meant and standard[meant].key != shortcut.key:
+            found.append(Notice("near-miss", f"{shortcut} does not exist; did you mean {standard[meant]}?"))
+        return found
+
+    def _misnamed_file(self, shortcut: Shortcut, directory: str) -> Notice | None:
+        library = self._repository.library
+        if library.find(directory, shortcut):
+            return None
+        wanted = join(directory, shortcut.file)
+        for kind in sorted(library.shelf(directory).folders, key=lambda kind: kind != shortcut.kind):
+            files = {_without_suffixes(file): file for file in library.files(directory, kind)}
+            stem = closest(shortcut.stem, files) or closest(shortcut.name, files)
+            if stem is None:
+                continue
+            path = join(directory, f"{FOLDERS[kind]}/{files[stem]}")
+            other = Shortcut(kind, stem)
+            ask = f"did you mean {other}? If not," if files[stem] == f"{stem}.md" else "to use it,"
+            return Notice("near-miss", f"is nearly {shortcut}; {ask} rename it to {wanted}", path)
+        return None
+
+    def _misnamed_folders(self, directory: str) -> list[Notice]:
+        if directory not in self._misnamed:
+            entries = self._repository.tree.entries(directory)
+            names = [name for name, kind in entries.items() if kind == DIRECTORY and name[:3].lower() in _STARTS]
+            self._misnamed[directory] = [
+                Notice("near-miss", f"is not read; the folder's name is {meant}", join(directory, name))
+                for name in names
+                if name.lower() not in FOLDERS.values() and (meant := _folder_meant(name))
+            ]
+        return self._misnamed[directory]
+
+
+_STARTS = (".en", "eng", ".me")
+
+
+def _folder_meant(name: str) -> str | None:
+    return ".memory" if name.lower() == ".memories" else closest(name, FOLDERS.values())
+
+
+def _without_suffixes(file: str) -> str:
+    folder, name = split(file)
+    for suffix in (".txt", ".markdown", ".mdc", ".mdx", ".md", ".md"):
+        name = name[: -len(suffix)] if name.lower().endswith(suffix) else name
+    return join(folder, name)

@@ -1,0 +1,168 @@
+"""Adds an entry to the policy, after every byte that is already there."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from resolver.formats import encoding, entries, patterns, policy, toml
+from resolver.model import shortcuts
+from resolver.model.documents import MAX_BYTES
+from resolver.model.errors import FormatError, RulewalkError, UsageError
+from resolver.model.paths import ROOT, join, normalise, segments
+from resolver.model.policy import EXEMPT, INHERIT, POLICY_FILE, POLICY_VERSION, REQUIRED, Declaration
+from resolver.model.record import Record
+from resolver.system import files, locks
+from resolver.workspace.repository import Repository
+from resolver.workspace.targets import Locator
+from resolver.workspace.tree import DIRECTORY
+from resolver.workspace.worktree import WorkTree
+
+
+class Wish(Record):
+    """An entry as the command line gives it."""
+
+    decision: str
+    shortcuts: Sequence[str]
+    repos: Sequence[str]
+    lender: str | None
+    own: bool
+    why: str | None
+    approved: str | None
+    until: str | None
+
+
+class Declared(Record):
+    entry: Declaration
+    written: bool
+    """False when the policy already said the same."""
+    cancelled: list[Declaration]
+    remarks: list[str]
+
+
+def declare(wish: Wish, root: str | None) -> Declared:
+    _check_options(wish)
+    locator = Locator(root)
+    repos = tuple(_pattern(locator, written) for written in wish.repos)
+    lender = locator.package(wish.lender) if wish.lender else None
+    entry = Declaration(wish.decision, repos, _shortcuts(wish), lender, wish.own, wish.why, wish.approved, wish.until)
+    try:
+        (entry,) = policy.parse(entries.dumps(entry)).declarations
+    except FormatError as error:
+        raise UsageError(error.cause) from None
+    found = locator.repository.root
+    with locks.writing(os.path.join(found.path, POLICY_FILE)):
+        tree = WorkTree(found, locator.finder)  # read afresh: another writer may have gone first
+        repository = Repository(found, tree)
+        repository.faults(fatal=True)
+        if same := _already_said(repository, entry):
+            return Declared(same, False, [], [])
+        covered = _covered(repository, entry)
+        cancelled = _cancelled(repository, entry, covered)
+        return Declared(_append(repository, tree, entry), True, cancelled, _remarks(repository, entry, covered))
+
+
+def _check_options(wish: Wish) -> None:
+    if wish.decision == EXEMPT and not (wish.why or "").strip():
+        raise UsageError('an exemption needs its reason; add --why "..."')
+    if (wish.decision == INHERIT) != bool(wish.lender):
+        raise UsageError("--from goes only with inherit" if wish.lender else "inherit needs --from PATH, the lender")
+    if wish.own and wish.decision != REQUIRED:
+        raise UsageError("--own goes only with required")
+    if wish.until is not None and not toml.is_date(wish.until):
+        raise UsageError(f"--until is '{wish.until}'; write the last day as YYYY-MM-DD")
+
+
+def _shortcuts(wish: Wish) -> tuple[shortcuts.Shortcut, ...]:
+    try:
+        return tuple({found.key: found for found in map(shortcuts.parse, wish.shortcuts)}.values())
+    except FormatError as error:
+        raise UsageError(error.cause) from None
+
+
+def _pattern(locator: Locator, written: str) -> str:
+    if written.startswith("!") or any(char in written for char in "*?{"):
+        path = normalise(written)
+        if not path or locator.repository.tree.kind(path) != DIRECTORY:
+            return written
+    try:
+        return patterns.literally(locator.package(written))
+    except UsageError:
+        # A package that is about to be made: its path is new, but its parent is there.
+        path = normalise(written)
+        if path and "/" in path and not os.path.isabs(written) and locator.repository.exists(path.rpartition("/")[0]):
+            return patterns.literally(path)
+        raise
+
+
+def _already_said(repository: Repository, entry: Declaration) -> Declaration | None:
+    """The same entry, if nothing after it speaks of the same shortcuts."""
+    keys = {shortcut.key for shortcut in entry.shortcuts}
+    for other in reversed(repository.policy.declarations):
+        if other._replace(line=entry.line) == entry:
+            return other
+        if any(shortcut.key in keys for shortcut in other.shortcuts):
+            break
+    return None
+
+
+def _covered(repository: Repository, entry: Declaration) -> list[str]:
+    """The directories that the entry covers: those that exist, and those that it spells out."""
+    folders = patterns.Folders(entry.repos)
+    spelled = ["/".join(pattern.parts) for pattern, glob in folders.patterns if glob.fixed_start == pattern.parts]
+    found, pending = [], [ROOT, *filter(None, spelled)]
+    seen = set(pending)
+    while pending:
+        directory = pending.pop()
+        names, site = segments(directory), repository.packages.site(directory)
+        covers = folders.covers(names, site.owner.path == ROOT)
+        found += [directory] * covers
+        if not site.barren and (covers or folders.may_cover_below(names)) and not repository.tree.is_ignored(directory):
+            below = {join(directory, n) for n, kind in repository.tree.entries(directory).items() if kind == DIRECTORY}
+            pending += below - seen
+            seen |= below
+    return found
+
+
+def _cancelled(repository: Repository, entry: Declaration, covered: list[str]) -> list[Declaration]:
+    if entry.decision == INHERIT or not entry.in_force(repository.today):
+        return []
+    standing = {repository.standing(d, shortcut).required for d in covered for shortcut in entry.shortcuts}
+    lost = [other for other in standing if other and (entry.decision == EXEMPT or (other.own and not entry.own))]
+    return sorted(lost, key=lambda other: other.line)
+
+
+def _remarks(repository: Repository, entry: Declaration, covered: list[str]) -> list[str]:
+    remarks = []
+    if not any(repository.tree.kind(directory) == DIRECTORY for directory in covered):
+        remarks.append(f"no directory matches {', '.join(entry.repos)} yet; check the spelling")
+    if not entry.in_force(repository.today):
+        remarks.append(f"{entry.until} has passed, so the entry is already ignored")
+    return remarks
+
+
+def _append(repository: Repository, tree: WorkTree, entry: Declaration) -> Declaration:
+    name = repository.policy_file or POLICY_FILE
+    if not tree.is_on_disk(name):
+        raise RulewalkError(f"{name} is outside this sparse checkout; run git sparse-checkout add /{name}")
+    before = tree.read(name, MAX_BYTES) if repository.policy_file else f"version = {POLICY_VERSION}\n".encode()
+    text, codec = encoding.decode(before)
+    gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
+    addition = gap + entries.dumps(entry, ascii_only=codec == encoding.LEGACY)
+    if "\r\n".encode(codec) in before:
+        addition = addition.replace("\n", "\r\n")
+    after = before + addition.encode(codec)
+    try:
+        if len(after) > MAX_BYTES:
+            raise FormatError("the policy would be larger than 1 MiB")
+        added = policy.parse(encoding.decode(after)[0]).declarations[-1]
+    except FormatError as error:
+        raise RulewalkError(
+            f"{name} cannot take a [[declare]] entry at its end ({error.cause}); nothing was written. "
+            "If it has `declare = [...]`, turn that into [[declare]] entries first"
+        ) from None
+    try:
+        files.write(tree.absolute(name), after)
+    except OSError as error:
+        raise RulewalkError(f"{name} cannot be written ({error.strerror}); it is unchanged") from None
+    return added

@@ -1,0 +1,112 @@
+"""Everything that governs one target: its instructions, and a decision for each shortcut."""
+
+from __future__ import annotations
+
+from resolver.model.decisions import LOADED, OUT_OF_SCOPE, WRITE, Target
+from resolver.model.paths import ROOT, lineage, parent
+from resolver.model.shortcuts import STANDARD
+from resolver.resolution.decide import Subject, decide
+from resolver.resolution.instructions import Stack
+from resolver.workspace.library import EMPTY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from resolver.model.decisions import Decision, FileUse
+    from resolver.model.documents import Document
+    from resolver.model.errors import Notice
+    from resolver.model.shortcuts import Shortcut
+    from resolver.workspace.repository import Repository
+
+
+class Answer:
+    """Shared by all targets that nothing tells apart."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.instructions: list[FileUse] = []
+        self.decisions: dict[tuple[str, str], Decision] = {}
+        self.out_of_scope: list[Decision] = []
+        """Rules on the way up that nothing asked for, and whose scope leaves the target out."""
+        self.mentions: dict[tuple[str, str], tuple[str, int]] = {}
+        """The file and line that brought in each shortcut that only a reference did."""
+        self.notices: list[Notice] = []
+
+    def serves(self, target: Target) -> bool:
+        return all(probe.passes(target) == passed for probe, passed in self.subject.probes.items())
+
+
+class Engine:
+    def __init__(self, repository: Repository, step: str, asked: Iterable[Shortcut] = ()) -> None:
+        self.repository, self._step, self.asked = repository, step, list(asked)
+        self._answers: dict[tuple[str, str], list[Answer]] = {}
+        self._anchors = {ROOT: ROOT}
+
+    def answer(self, target: Target) -> Answer:
+        step = "read" if self._step == WRITE and target.is_context else self._step
+        known = self._answers.setdefault((self._anchor(target.directory), step), [])
+        for answer in known:
+            if answer.serves(target):
+                return answer
+        known.append(self._work_out(target, step))
+        return known[-1]
+
+    def _anchor(self, directory: str) -> str:
+        """The nearest directory at which anything changes. All below it, down to the next, are answered alike."""
+        pending, step = [], directory
+        while step not in self._anchors:
+            pending.append(step)
+            step = parent(step)
+        for step in reversed(pending):
+            above = parent(step)
+            self._anchors[step] = self._anchors[above] if self._adds_nothing(step, above) else step
+        return self._anchors[directory]
+
+    def _adds_nothing(self, directory: str, above: str) -> bool:
+        repository = self.repository
+        site, outer = repository.packages.site(directory), repository.packages.site(above)
+        return (
+            site.owner is outer.owner
+            and site.notices == outer.notices
+            and repository.library.shelf(directory) is EMPTY
+            and repository.cover(directory) == repository.cover(above)
+        )
+
+    def _work_out(self, target: Target, step: str) -> Answer:
+        repository, directory = self.repository, target.directory
+        answer = Answer(Subject(target))
+        cover, case_notices = repository.cover(directory)
+        answer.notices += [*repository.packages.site(directory).notices, *case_notices]
+        answer.notices += [n for above in lineage(directory) for n in repository.library.shelf(above).notices]
+        for shortcut in self.asked or (*STANDARD, *cover.shortcuts):
+            if shortcut.key not in answer.decisions:
+                answer.decisions[shortcut.key] = decide(repository, answer.subject, shortcut, step)
+        if not self.asked:
+            stack = Stack(repository, directory)
+            answer.instructions = list(stack.uses.values())
+            answer.notices += stack.notices
+            self._add_other_rules(answer, step)
+        loaded = [use.document for use in answer.instructions if use.state == LOADED]
+        self._follow(answer, loaded + [file for found in answer.decisions.values() for file in found.documents], step)
+        return answer
+
+    def _add_other_rules(self, answer: Answer, step: str) -> None:
+        seen = set(answer.decisions)
+        for directory in lineage(answer.subject.target.directory):
+            for shortcut in self.repository.library.rules(directory):
+                if shortcut.key not in seen:
+                    seen.add(shortcut.key)
+                    decision = decide(self.repository, answer.subject, shortcut, step)
+                    if decision.verdict == OUT_OF_SCOPE or decision.verdict.is_gap:
+                        answer.out_of_scope.append(decision)
+                    else:
+                        answer.decisions[shortcut.key] = decision
+
+    def _follow(self, answer: Answer, loaded: list[Document], step: str) -> None:
+        for file in loaded:  # grows as references bring in more
+            for shortcut, line in file.references:
+                if shortcut.key not in answer.decisions:
+                    decision = answer.decisions[shortcut.key] = decide(self.repository, answer.subject, shortcut, step)
+                    answer.mentions[shortcut.key] = (file.path, line)
+                    loaded += decision.documents

@@ -1,0 +1,107 @@
+"""Stacks `AGENTS.md` and `CLAUDE.md` from the root down, with their imports."""
+
+from __future__ import annotations
+
+from resolver.model.decisions import DUPLICATE, LOADED, SHADOWED, UNUSABLE, FileUse
+from resolver.model.errors import Notice, UnusableError
+from resolver.model.paths import ROOT, join, lineage, normalise, parent, segments, split
+from resolver.model.shortcuts import FOLDERS, INSTRUCTION
+from resolver.workspace.library import INSTRUCTION_FILES
+from resolver.workspace.tree import DIRECTORY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from resolver.model.documents import Document
+    from resolver.workspace.repository import Repository
+
+_OVERRIDE, _AGENTS, _ = INSTRUCTION_FILES
+_KINDS = {folder: kind for kind, folder in FOLDERS.items()}
+
+
+class Stack:
+    """The instructions for one directory, in reading order."""
+
+    def __init__(self, repository: Repository, directory: str) -> None:
+        self._tree, self._library = repository.tree, repository.library
+        self.uses: dict[Document, FileUse] = {}
+        self.notices: list[Notice] = []
+        self._texts: dict[str, Document] = {}
+        self._replaced: dict[str, Document] = {}
+        for step in reversed(lineage(directory)):
+            self._add_directory(step)
+
+    def _add_directory(self, directory: str) -> None:
+        names = self._library.shelf(directory).instructions
+        files = {name: self._library.document(join(directory, name), INSTRUCTION, directory) for name in names}
+        for name, file in files.items():
+            override = files.get(_OVERRIDE)
+            if name == _AGENTS and override and not override.problem and file not in self.uses:
+                self.uses[file] = FileUse(file, SHADOWED, f"{override.path} replaces it")
+                self._replaced[file.real] = file
+            else:
+                self._add(file)
+
+    def _add(self, first: Document) -> None:
+        pending = [first]
+        while pending:
+            file = pending.pop()
+            if file in self.uses:
+                continue
+            if file.problem:
+                self.uses[file] = FileUse(file, UNUSABLE, file.problem.code)
+                continue
+            imported = [found for word, line in file.imports if (found := self._import(file, word, line))]
+            if twin := self._twin(file, imported):
+                self.uses[file] = FileUse(file, DUPLICATE, f"the same as {twin.path}")
+            else:
+                self.uses[file] = FileUse(file, LOADED)
+                self._texts[file.text.strip()] = file
+            pending += reversed(imported)
+
+    def _twin(self, file: Document, imported: list[Document]) -> Document | None:
+        """The file already met that this one is a link to, a copy of or a bare import of."""
+        text = file.text.strip()
+        if twin := self._texts.get(text) or self._replaced.get(file.real):
+            return twin
+        if len(text) < 256 and split(text)[1].endswith(".md") and text[0] != "@":
+            # Where links are off, as on Windows, git writes a link as a file that holds its destination.
+            meant = normalise(text, parent(file.path))
+            return next((other for other in self.uses if other.path == meant), None)
+        if imported and all(other in self.uses and not other.problem for other in imported):
+            from resolver.formats import markdown
+
+            words = " ".join(piece for _, piece, _ in markdown.pieces(text)).split()
+            if len(words) == len(imported) and all(word.startswith("@") for word in words):
+                return imported[0]
+        return None
+
+    def _import(self, file: Document, word: str, line: int) -> Document | None:
+        is_markdown = word.lower().endswith(".md")
+        outside = word.startswith(("~", "/"))
+        places = [normalise(word, base) for base in ([ROOT] if outside else [parent(file.real), ROOT])]
+        for path in places:
+            if path and self._is_file(path):
+                return self._library.document(path, *_kind_and_holder(path))
+        if outside or places[0] is None:
+            if is_markdown:
+                message = f"@{word} is outside the root, so it is not read; move the text into the repository"
+                self.notices.append(Notice("outside-root", message, file.path, line))
+        elif is_markdown:
+            message = f"imports @{word}, but {places[0]} does not exist; correct the path or remove it"
+            self.notices.append(Notice("dead-path", message, file.path, line))
+        return None
+
+    def _is_file(self, path: str) -> bool:
+        try:
+            kind = self._tree.kind(self._tree.follow(path))
+        except UnusableError:
+            return True  # something is there, and loading it names the fault
+        return kind is not None and kind != DIRECTORY
+
+
+def _kind_and_holder(path: str) -> tuple[str, str]:
+    names = segments(path)
+    for depth, name in enumerate(names[:-1]):
+        if name.lower() in _KINDS:
+            return _KINDS[name.lower()], "/".join(names[:depth]) or ROOT
+    return INSTRUCTION, parent(path)

@@ -1,0 +1,1 @@
+"""The operating system and git: bounded reads, atomic writes, processes."""

@@ -1,0 +1,68 @@
+"""Bounded reads and atomic writes."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from resolver.model.errors import UnusableError
+
+# Non-blocking, so that opening a pipe cannot hang.
+_READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+def read(path: str, limit: int) -> bytes:
+    """The bytes of a regular file of at most `limit` bytes."""
+    try:
+        descriptor = os.open(path, _READ)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise not_a_file(stat.S_ISDIR(status.st_mode))
+            if status.st_size > limit:
+                raise too_large(limit)
+            data = os.read(descriptor, status.st_size + 1)
+            while len(data) <= limit and (more := os.read(descriptor, 1 << 16)):
+                data += more
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise UnusableError("unreadable-file", f"cannot be read ({error.strerror}); check its permissions") from None
+    if len(data) > limit:
+        raise too_large(limit)
+    return data
+
+
+def read_text(path: str) -> str:
+    """One of git's own small files; empty if it cannot be read."""
+    try:
+        return os.fsdecode(read(path, 1 << 20)).replace("\r\n", "\n")
+    except (UnusableError, ValueError):
+        return ""
+
+
+def not_a_file(is_directory: bool) -> UnusableError:
+    what = "a folder" if is_directory else "a pipe, socket or device"
+    return UnusableError("unreadable-file", f"is {what}, not a regular file; replace it with a file")
+
+
+def too_large(limit: int) -> UnusableError:
+    return UnusableError("too-large", f"is larger than {limit >> 20} MiB; shorten or split it")
+
+
+def write(path: str, data: bytes) -> None:
+    """Replace the file in one step, keeping its permissions. A link is written through."""
+    path = os.path.realpath(path)
+    folder, name = os.path.split(path)
+    scratch = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(scratch, "xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if os.path.exists(path):
+            os.chmod(scratch, stat.S_IMODE(os.stat(path).st_mode))
+        os.replace(scratch, path)
+    finally:
+        if os.path.lexists(scratch):
+            os.unlink(scratch)

@@ -1,0 +1,42 @@
+""".NET: project files, and the `.sln` and `.slnx` solutions that list them."""
+
+from __future__ import annotations
+
+from resolver.model.paths import fold, split
+from resolver.workspace.ecosystems.folder import Folder, Manifest, Workspace
+
+
+def manifests(folder: Folder) -> list[Manifest]:
+    projects = folder.ending(".csproj", ".fsproj", ".vbproj")
+    return [Manifest("dotnet", file, file.rpartition(".")[0] or None) for file in projects[:1]]
+
+
+def workspaces(folder: Folder, joined: list[Workspace]) -> list[Workspace]:
+    return [_solution(folder, file) for file in folder.ending(".sln", ".slnx")]
+
+
+def _solution(folder: Folder, file: str) -> Workspace:
+    # Solutions are written on systems that ignore letter case, and their paths often differ from the disk's.
+    projects: dict[str, set[str]] = {}
+    for written in folder.parse(file, _listed_in_sln if file.endswith(".sln") else _listed_in_slnx) or ():
+        if written.lower().endswith("proj") and (path := folder.at(written)):
+            directory, name = split(fold(path))
+            projects.setdefault(directory, set()).add(name)
+
+    def includes(member: Folder) -> bool:
+        names = projects.get(fold(member.path))
+        return names is not None and any(fold(name) in names for name in member.entries)
+
+    return Workspace(".NET", "dotnet", folder.file(file), includes)
+
+
+def _listed_in_sln(text: str) -> list[str]:
+    """From lines such as `Project("{type}") = "Name", "src\\Name.csproj", "{id}"`."""
+    rows = (line.split('"') for line in text.split("\n") if line.lstrip().startswith("Project("))
+    return [row[5] for row in rows if len(row) > 5]
+
+
+def _listed_in_slnx(text: str) -> list[str]:
+    from resolver.formats import xmltext
+
+    return [element.attributes.get("Path", "") for element in xmltext.elements(text, ("Project",))]

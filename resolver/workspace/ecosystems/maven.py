@@ -1,0 +1,42 @@
+"""Maven: the modules of an aggregator, those of its profiles included."""
+
+from __future__ import annotations
+
+from resolver.formats import xmltext
+from resolver.model.paths import parent
+from resolver.workspace.ecosystems.folder import Folder, Manifest, Workspace, reachable
+
+_POM = "pom.xml"
+_MODULES = {
+    f"project/{profile}{kind}s/{kind}" for profile in ("", "profiles/profile/") for kind in ("module", "subproject")
+}
+
+
+def _pom(folder: Folder) -> list[xmltext.Element]:
+    return folder.parse(_POM, lambda text: xmltext.elements(text, ("artifactId", "module", "subproject"))) or []
+
+
+def manifests(folder: Folder) -> list[Manifest]:
+    name = next((element.text for element in _pom(folder) if element.path == "project/artifactId"), None)
+    return [Manifest("maven", _POM, name or None, bool(name) or folder.is_broken(_POM))]
+
+
+def _modules(folder: Folder) -> list[str]:
+    """A module is a directory, or a build file in one."""
+    paths = (folder.at(element.text) for element in _pom(folder) if element.path in _MODULES)
+    return [parent(path) if path.endswith(".xml") else path for path in paths if path]
+
+
+def workspaces(folder: Folder, joined: list[Workspace]) -> list[Workspace]:
+    modules = set(_modules(folder))
+    if not modules:
+        return []
+    through_modules = reachable([folder], _modules)
+
+    def includes(member: Folder) -> bool:
+        return member.path in modules and bool(member.ending(".xml"))
+
+    def reaches(member: Folder) -> bool:
+        return member is not folder and member.has(_POM) and through_modules(member)
+
+    return [Workspace("Maven", "maven", folder.file(_POM), includes, reaches, nests=True)]

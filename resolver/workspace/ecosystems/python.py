@@ -1,0 +1,52 @@
+"""Python: uv workspaces, and projects of any build tool, Poetry among them."""
+
+from __future__ import annotations
+
+from resolver.formats import gitconfig
+from resolver.workspace.ecosystems.folder import Folder, Manifest, Workspace, dig, name_at, toml_table
+
+_PROJECT = "pyproject.toml"
+
+
+def manifests(folder: Folder) -> list[Manifest]:
+    data = folder.parse(_PROJECT, toml_table)
+    name = name_at(data, "project", "name") or name_at(data, "tool", "poetry", "name")
+    if name or folder.is_broken(_PROJECT) or dig(data, "tool", "poetry") is not None:
+        return [Manifest("python", _PROJECT, name)]
+    if name := folder.parse("setup.cfg", _configured_name):
+        return [Manifest("python", "setup.cfg", name)]
+    # An `__init__.py` beside it makes `setup.py` an ordinary module.
+    if folder.has("setup.py") and not folder.has("__init__.py"):
+        return [Manifest("python", "setup.py", folder.parse("setup.py", _scripted_name) or None)]
+    return [Manifest("python", _PROJECT, None, identity=False)] if folder.has(_PROJECT) else []
+
+
+def _configured_name(text: str) -> str:
+    metadata = text.partition("[metadata]")[2].partition("\n[")[0]
+    return next(iter(gitconfig.values(metadata, "name")), "")
+
+
+def _scripted_name(text: str) -> str:
+    import re
+
+    found = re.search(r"""\bname *+= *+["']([\w.-]++)["']""", text.partition("setup(")[2])
+    return found[1] if found else ""
+
+
+def workspaces(folder: Folder, joined: list[Workspace]) -> list[Workspace]:
+    table = dig(folder.parse(_PROJECT, toml_table), "tool", "uv", "workspace")
+    if table is None:
+        return []
+    wanted, unwanted = (
+        folder.globs(_PROJECT, folder.strings(_PROJECT, key, dig(table, key)), dots=True, itself=False)
+        for key in ("members", "exclude")
+    )
+
+    def includes(member: Folder) -> bool:
+        if member is folder:
+            return dig(member.parse(_PROJECT, toml_table), "project") is not None
+        if not member.has(_PROJECT) or not wanted(member) or unwanted(member):
+            return False
+        return dig(member.parse(_PROJECT, toml_table), "tool", "uv", "managed") is not False
+
+    return [Workspace("uv", "python", folder.file(_PROJECT), includes)]

@@ -1,0 +1,88 @@
+"""Which folders git ignores. A person's global ignore file is not read: it would differ between machines."""
+
+from __future__ import annotations
+
+import os
+
+from resolver.formats.gitignore import IgnoreFile
+from resolver.model.documents import MAX_BYTES
+from resolver.model.errors import GitError, UnusableError
+from resolver.model.paths import join, parent, relative, segments
+from resolver.system import files
+from resolver.workspace.checkout import path_below
+from resolver.workspace.tree import FILE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from resolver.workspace.checkout import Checkout
+    from resolver.workspace.tree import Tree
+
+    Rules = tuple[tuple[str, IgnoreFile], ...]
+    """Each file with its directory, nearest first."""
+
+
+class Ignored:
+    """Answers for one checkout, which starts at the directory `start` of the tree."""
+
+    def __init__(self, tree: Tree, start: str, absolute: str, checkout: Checkout | None) -> None:
+        self._tree, self._start, self._checkout = tree, start, checkout
+        self._from_top = path_below(absolute, checkout.top) or "." if checkout else "."
+        self._tracked: list[bytes] | None = None
+        excludes: Rules = ()
+        if checkout and checkout.top == absolute:
+            excludes = ((start, IgnoreFile(files.read_text(os.path.join(checkout.common_dir, "info", "exclude")))),)
+        self._rules: dict[str, Rules | None] = {start: self._own(start) + excludes}
+        """The rules in force inside each directory; None once it is ignored, which nothing below can undo."""
+
+    def holds_nothing(self, directory: str) -> bool:
+        pending, step = [], directory
+        while step not in self._rules:
+            pending.append(step)
+            step = parent(step)
+        for step in reversed(pending):
+            above = self._rules[parent(step)]
+            self._rules[step] = None if above is None or _ignores(above, step) else self._own(step) + above
+        return self._rules[directory] is None and not self._has_tracked_files(directory)
+
+    def _own(self, directory: str) -> Rules:
+        if self._tree.entries(directory).get(".gitignore") != FILE:
+            return ()
+        try:
+            return ((directory, IgnoreFile(self._tree.text(join(directory, ".gitignore"), MAX_BYTES)[0])),)
+        except UnusableError:
+            return ()
+
+    def _has_tracked_files(self, directory: str) -> bool:
+        from bisect import bisect_left
+
+        if self._tracked is None:
+            self._tracked = _tracked(self._checkout) if self._checkout else []
+        prefix = os.fsencode(join(self._from_top, relative(directory, self._start)) + "/")
+        at = bisect_left(self._tracked, prefix)
+        return at < len(self._tracked) and self._tracked[at].startswith(prefix)
+
+
+def _ignores(rules: Rules, directory: str) -> bool:
+    for base, file in rules:
+        verdict = file.verdict(segments(relative(directory, base)), is_directory=True)
+        if verdict is not None:
+            return verdict
+    return False
+
+
+def _tracked(checkout: Checkout) -> list[bytes]:
+    from resolver.formats import gitindex
+
+    try:
+        data = files.read(os.path.join(checkout.git_dir, "index"), 1 << 30)
+    except UnusableError:
+        return []
+    found = gitindex.paths(data, 32 if checkout.setting("objectformat") == "sha256" else 20)
+    if found is not None:
+        return found
+    from resolver.system import git
+
+    try:
+        return git.run(checkout.top, "ls-files", "-z").split(b"\0")[:-1]
+    except GitError:
+        return []

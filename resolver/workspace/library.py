@@ -1,0 +1,140 @@
+"""Finds the memory and rule files that a directory holds."""
+
+from __future__ import annotations
+
+from resolver.model.errors import Notice, UnusableError
+from resolver.model.paths import ROOT, join, segments, split
+from resolver.model.policy import POLICY_FILE
+from resolver.model.record import Record
+from resolver.model.shortcuts import FOLDERS, RULE, Shortcut
+from resolver.workspace import documents
+from resolver.workspace.tree import DIRECTORY, FILE, LINK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from resolver.model.documents import Document
+    from resolver.workspace.tree import Tree
+
+    Folder = tuple[str, str]
+    """A folder's path as written, and once links are followed."""
+
+INSTRUCTION_FILES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
+_KINDS = {folder: kind for kind, folder in FOLDERS.items()}
+_INSTRUCTIONS = {name.lower(): name for name in INSTRUCTION_FILES}
+_MISNAMED_POLICIES = (".context-rules.toml", "context_rules.toml", "context-rules.toml.txt", "context-rule.toml")
+_OF_INTEREST = frozenset([*_KINDS, *_INSTRUCTIONS, POLICY_FILE, *_MISNAMED_POLICIES])
+
+
+class Shelf(Record):
+    """The context that one directory holds."""
+
+    folders: dict[str, list[Folder]]
+    instructions: tuple[str, ...]
+    notices: tuple[Notice, ...]
+
+
+EMPTY = Shelf({}, (), ())
+
+
+class Library:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._shelves: dict[str, Shelf] = {}
+        self._documents: dict[str, Document] = {}
+        self._found: dict[tuple[str, Shortcut], tuple[Document, ...]] = {}
+        self._listed: dict[tuple[str, str], list[str]] = {}
+
+    def document(self, path: str, kind: str, holder: str) -> Document:
+        if path not in self._documents:
+            self._documents[path] = documents.load(self._tree, path, kind, holder)
+        return self._documents[path]
+
+    def shelf(self, directory: str) -> Shelf:
+        if directory not in self._shelves:
+            names = sorted(name for name in self._tree.entries(directory) if name.lower() in _OF_INTEREST)
+            self._shelves[directory] = self._read_shelf(directory, names) if names else EMPTY
+        return self._shelves[directory]
+
+    def find(self, directory: str, shortcut: Shortcut) -> tuple[Document, ...]:
+        """The files in `directory` that the shortcut names, in any letter case, the exact one first."""
+        places = self.shelf(directory).folders.get(shortcut.kind)
+        if not places:
+            return ()
+        if (directory, shortcut) not in self._found:
+            *folders, file = f"{shortcut.stem}.md".split("/")
+            for name in folders:
+                places = [step for place in places for step in self._enter(place, name)]
+            paths = [join(written, name) for written, real in places for name in self._tree.spellings(real, file)]
+            self._found[directory, shortcut] = tuple(self.document(p, shortcut.kind, directory) for p in paths)
+        return self._found[directory, shortcut]
+
+    def files(self, directory: str, kind: str) -> list[str]:
+        """Every file below the directory's folder of that kind, relative to the folder."""
+        if kind not in self.shelf(directory).folders:
+            return []
+        if (directory, kind) not in self._listed:
+            pending = [(ROOT, real) for _, real in self.shelf(directory).folders[kind]]
+            found, seen = [], {real for _, real in pending}
+            while pending:
+                below, real = pending.pop()
+                for name in sorted(self._tree.entries(real)):
+                    if name[0] == "." or name == "node_modules":
+                        continue
+                    inner = self._real_folder(join(real, name))
+                    if inner is None or name.lower().endswith(".md"):
+                        found.append(join(below, name))
+                    elif inner not in seen:
+                        seen.add(inner)
+                        pending.append((join(below, name), inner))
+            self._listed[directory, kind] = sorted(found)
+        return self._listed[directory, kind]
+
+    def rules(self, directory: str) -> list[Shortcut]:
+        return [Shortcut(RULE, file[:-3]) for file in self.files(directory, RULE) if file.lower().endswith(".md")]
+
+    def _enter(self, place: Folder, name: str) -> list[Folder]:
+        written, real = place
+        spelled = self._tree.spellings(real, name)
+        return [(join(written, n), inner) for n in spelled if (inner := self._real_folder(join(real, n)))]
+
+    def _real_folder(self, path: str) -> str | None:
+        try:
+            real = self._tree.follow(path)
+        except UnusableError:
+            return None
+        return real if self._tree.kind(real) == DIRECTORY else None
+
+    def _read_shelf(self, directory: str, names: list[str]) -> Shelf:
+        folders: dict[str, list[Folder]] = {}
+        notices = []
+        for name in sorted(names, key=lambda name: name not in _KINDS):
+            path, lower = join(directory, name), name.lower()
+            if lower in _KINDS:
+                try:
+                    folders.setdefault(_KINDS[lower], []).append((path, self._open_folder(path)))
+                except UnusableError as error:
+                    notices.append(Notice(error.code, error.cause, path))
+            elif notice := self._misplaced(path):
+                notices.append(notice)
+        return Shelf(folders, tuple(name for name in INSTRUCTION_FILES if name in names), tuple(notices))
+
+    def _open_folder(self, path: str) -> str:
+        real = self._tree.follow(path)
+        if self._tree.kind(real) != DIRECTORY or ".git" in segments(real):
+            raise UnusableError("unreadable-file", "is not a folder of Markdown files; replace it with one")
+        self._tree.entries(real)
+        if cause := self._tree.unlistable.get(real):
+            raise UnusableError("unreadable-file", f"cannot be listed ({cause}); check its permissions")
+        return real
+
+    def _misplaced(self, path: str) -> Notice | None:
+        directory, name = split(path)
+        lower = name.lower()
+        if lower in _INSTRUCTIONS and name != _INSTRUCTIONS[lower] and self._tree.kind(path) in (FILE, LINK):
+            message = f"is not loaded, since agents look for {_INSTRUCTIONS[lower]}; rename it if it is for them"
+            return Notice("name-case", message, path)
+        if lower == POLICY_FILE and directory != ROOT:
+            return Notice("nested-policy", "is ignored: only the root's policy counts; move its entries there", path)
+        if lower in _MISNAMED_POLICIES and directory == ROOT:
+            return Notice("near-miss", f"is not read; the policy's name is {POLICY_FILE}", path)
+        return None

@@ -1,0 +1,89 @@
+"""One repository at one moment: its tree, policy, packages and context files."""
+
+from __future__ import annotations
+
+from resolver.formats import encoding
+from resolver.model.documents import MAX_BYTES
+from resolver.model.errors import FormatError, Notice, PolicyError, UnusableError
+from resolver.model.paths import ROOT
+from resolver.model.policy import POLICY_FILE, Policy
+from resolver.system import clock
+from resolver.workspace.declarations import Cover, Declarations
+from resolver.workspace.documents import legacy_encoding
+from resolver.workspace.library import Library
+from resolver.workspace.packages import Packages
+from resolver.workspace.worktree import WorkTree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from resolver.model.documents import Document
+    from resolver.model.policy import Standing
+    from resolver.model.shortcuts import Shortcut
+    from resolver.workspace.root import Root
+    from resolver.workspace.tree import Tree
+
+
+class Repository:
+    """Whatever is read is kept, so make a new one to see later changes."""
+
+    def __init__(self, root: Root, tree: Tree) -> None:
+        self.root, self.tree = root, tree
+        self.today = clock.today()
+        self.notices = list(root.notices)
+        self.policy_file = next(iter(tree.spellings(ROOT, POLICY_FILE)), None)
+        self.policy_error: PolicyError | None = None
+        self.policy = self._read_policy(self.policy_file) if self.policy_file else Policy()
+        self.declarations = Declarations(self.policy, self.today)
+        self.packages = Packages(tree, self.declarations)
+        self.library = Library(tree)
+        self._covers: dict[str, tuple[Cover, tuple[Notice, ...]]] = {}
+
+    def _read_policy(self, name: str) -> Policy:
+        from resolver.formats import policy
+
+        if name != POLICY_FILE:
+            self.notices.append(Notice("name-case", f"is read as the policy; rename it to {POLICY_FILE}", name))
+        try:
+            if not self.tree.follow(name).lower().endswith(".toml"):
+                raise UnusableError("unreadable-file", "links to a file that is not TOML; replace the link")
+            text, codec = self.tree.text(name, MAX_BYTES)
+            if codec == encoding.LEGACY:
+                self.notices.append(legacy_encoding(name))
+            return policy.parse(text)
+        except UnusableError as error:
+            self.policy_error = PolicyError(name, 1, f"the policy {error.cause}")
+        except FormatError as error:
+            self.policy_error = PolicyError(name, error.line or 1, error.cause)
+        return Policy()
+
+    def faults(self, fatal: bool) -> list[Notice]:
+        """What makes answers unsafe to act on: raised if `fatal`, else returned as warnings."""
+        git_failure = self.tree.git_failure if isinstance(self.tree, WorkTree) else None
+        if fatal and (error := self.policy_error or git_failure):
+            raise error
+        found = [Notice("git-failed", str(git_failure))] if git_failure else []
+        if broken := self.policy_error:
+            message = f"{broken.cause.rstrip('.')}{'' if broken.cause.endswith('?') else '.'}"
+            found.append(
+                Notice("policy-invalid", f"{message} No entry applies until it is mended", broken.path, broken.line)
+            )
+        return found
+
+    def cover(self, directory: str) -> tuple[Cover, tuple[Notice, ...]]:
+        if directory not in self._covers:
+            self._covers[directory] = self.declarations.cover(directory, self.owner(directory) == ROOT)
+        return self._covers[directory]
+
+    # What `decide` asks of a repository.
+
+    def owner(self, directory: str) -> str:
+        return self.packages.owner(directory).path
+
+    def standing(self, directory: str, shortcut: Shortcut) -> Standing:
+        return self.cover(directory)[0].standing(shortcut)
+
+    def documents(self, directory: str, shortcut: Shortcut) -> tuple[Document, ...]:
+        return self.library.find(directory, shortcut)
+
+    def exists(self, directory: str) -> bool:
+        return bool(self.tree.entries(directory))

@@ -1,0 +1,113 @@
+"""The one interface through which a repository is read, so that the disk and a commit are the same to it."""
+
+from __future__ import annotations
+
+from resolver.formats import encoding
+from resolver.model.errors import UnusableError
+from resolver.model.paths import ROOT, fold, join, parent, segments, split
+from resolver.system.files import not_a_file
+
+FILE, DIRECTORY, LINK, SPECIAL = "file", "directory", "link", "special"
+_MAX_LINKS = 40
+
+
+class Tree:
+    """Subclasses give `_list`, `_read` and `_link`. Each directory is listed once."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, dict[str, str]] = {}
+        self._folded: dict[str, dict[str, list[str]]] = {}
+        self.unlistable: dict[str, str] = {}
+        """Directories that could not be listed, with the cause."""
+
+    def _list(self, directory: str) -> dict[str, str]:
+        raise NotImplementedError
+
+    def _read(self, path: str, limit: int) -> bytes:
+        raise NotImplementedError
+
+    def _link(self, path: str) -> str:
+        raise NotImplementedError
+
+    def _reenter(self, link: str) -> str | None:
+        """Where a link that is absolute, or climbs out of the root, ends up if that is inside it after all."""
+        return None
+
+    def is_ignored(self, directory: str) -> bool:
+        """Whether git ignores the directory and tracks nothing in it."""
+        return False
+
+    def is_clone(self, directory: str) -> bool:
+        return False
+
+    def is_other_root(self, directory: str) -> bool:
+        """Whether paths in the directory belong to a root of their own."""
+        return False
+
+    def entries(self, directory: str) -> dict[str, str]:
+        """Each name with its kind; nothing if `directory` is not one. Links are not followed."""
+        unlisted, step = [], directory
+        while step not in self._entries:
+            unlisted.append(step)
+            if step == ROOT:
+                break
+            step = parent(step)
+        for step in reversed(unlisted):
+            self._entries[step] = self._list(step) if self.kind(step) == DIRECTORY else {}
+        return self._entries[directory]
+
+    def kind(self, path: str) -> str | None:
+        if path == ROOT:
+            return DIRECTORY
+        directory, name = split(path)
+        return self.entries(directory).get(name)
+
+    def spellings(self, directory: str, name: str) -> list[str]:
+        """The entries that are `name` in any letter case, the exact one first."""
+        if directory not in self._folded:
+            folded = self._folded[directory] = {}
+            for entry in self.entries(directory):
+                folded.setdefault(fold(entry), []).append(entry)
+        found = self._folded[directory].get(fold(name), [])
+        return sorted(found, key=lambda entry: (entry != name, entry)) if len(found) > 1 else found
+
+    def follow(self, path: str) -> str:
+        """`path` with no links left in it. It need not exist, but must stay inside the root."""
+        if self.kind(path) in (FILE, DIRECTORY):
+            return path
+        real, pending, links = ROOT, segments(path)[::-1], 0
+        while pending:
+            name = pending.pop()
+            if name == "..":
+                real = parent(real)
+            elif self.kind(join(real, name)) != LINK:
+                real = join(real, name)
+            elif (links := links + 1) > _MAX_LINKS:
+                raise UnusableError("unreadable-file", "is a loop of links; point it at a file")
+            else:
+                real, names = self._destination(join(real, name))
+                pending += [step for step in reversed(names) if step]
+        return real
+
+    def _destination(self, link: str) -> tuple[str, list[str]]:
+        written = self._link(link)
+        names = written.replace("\\", "/").split("/")
+        if names[0] and ":" not in names[0] and names.count("..") <= len(segments(parent(link))):
+            return parent(link), names
+        inside = self._reenter(link)
+        if inside is None:
+            raise UnusableError("outside-root", "links to a place outside the root; copy the text into the repository")
+        return ROOT, segments(inside)
+
+    def read(self, path: str, limit: int) -> bytes:
+        real = self.follow(path)
+        kind = self.kind(real)
+        if kind is None:
+            raise UnusableError("unreadable-file", f"links to {real}, which does not exist; mend or remove the link")
+        if kind != FILE:
+            raise not_a_file(kind == DIRECTORY)
+        return self._read(real, limit)
+
+    def text(self, path: str, limit: int) -> tuple[str, str]:
+        """The normalised text, and the codec that it was saved in."""
+        return encoding.decode(self.read(path, limit))

@@ -59,5 +59,5 @@ def _run(arguments: list[str]) -> int:
         advice = f"Run '{context.command_path} --help' for examples.\n" if context else ""
         console.err(f"rulewalk: {error.format_message()}\n{advice}")
         return boundary.ERROR
-    except SystemExit as stop:
-        return boundary.GO_ON if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
+    except SystemExit:
+        return boundary.GO_ON  # click leaves this way after shell completion, and when help meets a closed pipe

@@ -95,8 +95,8 @@ def _declaration(entry: _Table) -> Declaration:
     why, until = entry.text("why"), entry.text("until")
     if decision == EXEMPT and not why:
         raise entry.error("why", 'an exemption needs its reason; a person writes it as why = "..."')
-    if "until" in entry.data and not toml.is_date(until or ""):
-        raise entry.error("until", f"'until' is '{until or ''}'; write the last day as YYYY-MM-DD")
+    if "until" in entry.data and not toml.is_date(entry.data["until"]):
+        raise entry.error("until", f"'until' is '{entry.data['until']}'; write the last day as YYYY-MM-DD")
     lender = _lender(entry) if decision == INHERIT else None
     return Declaration(decision, repos, named, lender, own, why, entry.text("approved"), until, entry.line(None))
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _BARE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
 _DAYS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _MAX_DEPTH = 100
+_CONTROLS = [chr(code) for code in (*range(9), *range(11, 32), 127)]
+_ESCAPES = {'"': '"', "\\": "\\", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 
 
 class _Doubt(Exception):
@@ -29,7 +31,7 @@ def loads(text: str) -> tuple[Table, dict[KeyPath, int]]:
     """The data, and the line of each table, key and array item by its path."""
     reader = _Reader(text)
     try:
-        if not text.replace("\n", "").replace("\t", "").isprintable():
+        if any(char in text for char in _CONTROLS):
             _reference(text)
         return reader.document(), reader.lines
     except (_Doubt, IndexError):
@@ -182,8 +184,9 @@ class _Reader:
         word = self._text[start : self._at].rstrip(" \t")
         if word in ("true", "false"):
             return word == "true"
-        if word.isascii() and word.isdigit() and len(word) < 19 and (word == "0" or word[0] != "0"):
-            return int(word)
+        whole, point, fraction = word.removeprefix("-").partition(".")
+        if _is_digits(whole) and (whole == "0" or whole[0] != "0") and (not point or _is_digits(fraction)):
+            return float(word) if point else int(word)
         return word if is_date(word) else self._rare(word)
 
     def _collection(self, path: KeyPath, items: list[Any] | Table) -> Any:
@@ -218,7 +221,7 @@ class _Reader:
         if "\n" in body and not multiline:
             raise _Doubt
         if escapes and "\\" in body:
-            return _unescape(body, multiline) or str(self._rare(text[start : self._at]))
+            return _unescape(body.removeprefix("\n"))
         return body.removeprefix("\n")
 
     def _rare(self, written: str) -> Any:
@@ -235,8 +238,28 @@ def _is_escaped(text: str, at: int) -> bool:
     return (at - start) % 2 == 1
 
 
-def _unescape(body: str, multiline: bool) -> str | None:
-    """The string, if it uses the common escapes alone."""
-    pieces = body.removeprefix("\n" * multiline).split("\\\\")
-    pieces = [p.replace('\\"', '"').replace("\\n", "\n").replace("\\t", "\t") for p in pieces]
-    return None if any("\\" in piece for piece in pieces) else "\\".join(pieces)
+def _is_digits(text: str) -> bool:
+    return text.isascii() and text.isdigit() and len(text) < 19
+
+
+def _unescape(body: str) -> str:
+    pieces, done = [], 0
+    while (at := body.find("\\", done)) >= 0:
+        pieces.append(body[done:at])
+        letter, done = body[at + 1], at + 2
+        if letter in _ESCAPES:
+            pieces.append(_ESCAPES[letter])
+        elif letter in "uU":
+            done += 4 if letter == "u" else 8
+            digits = body[at + 2 : done]
+            code = -1 if done > len(body) or digits.strip("0123456789abcdefABCDEF") else int(digits, 16)
+            if not (0 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF):
+                raise _Doubt
+            pieces.append(chr(code))
+        else:  # at the end of a line, a backslash takes away the white space that follows
+            done = at + 1
+            while body[done : done + 1] in (" ", "\t", "\n"):
+                done += 1
+            if "\n" not in body[at:done]:
+                raise _Doubt
+    return "".join([*pieces, body[done:]])

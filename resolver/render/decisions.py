@@ -14,8 +14,7 @@ if TYPE_CHECKING:
     from resolver.resolution.result import Outcome, Result
 
 _FOR_AGENTS = (
-    "These choices are a person's. Agents: report each gap or propose a draft; "
-    "never write the rule or the exemption yourself."
+    "Gaps are for a maintainer to close (see `rulewalk declare`). Agents: never write the rule or the exemption."
 )
 
 
@@ -106,10 +105,7 @@ def remarks(result: Result, paint: Paint) -> list[str]:
     lines = [paint(f"Not loaded ({label}): {style.some(paths, 10)}", "faint") for label, paths in by_state.items()]
     lines += [style.notice_line(notice, paint) for notice in result.notices]
     if result.held_paths:
-        others = any(
-            outcome.paths != result.held_paths and set(outcome.paths) - set(result.held_paths)
-            for outcome in result.outcomes
-        )
+        others = any(set(outcome.paths) - set(result.held_paths) for outcome in result.outcomes)
         lines.append(
             f"{paint('Held:', 'HOLD')} {style.some(result.held_paths, 10)}"
             + (". Other paths may go on." if others else "")
@@ -125,19 +121,12 @@ def actions(result: Result, paint: Paint) -> list[str]:
 
 def action(gap: Outcome) -> str:
     assert gap.recommendation
-    shortcut, package = gap.decision.shortcut, gap.decision.package
-    subject = f"{shortcut} for {gap.repo}"
+    subject = f"{gap.decision.shortcut} for {gap.repo}"
     if gap.mention:
         subject += f" (referenced at {gap.mention[0]}:{gap.mention[1]})"
-    command = f"rulewalk declare inherit|exempt {_quoted(str(shortcut))} --repo {_quoted(package)}"
-    choices = f"a maintainer adds {gap.recommendation.create}, inherits one, or declares it not needed ({command})."
+    first = "report the gap or propose a draft"
     if gap.other_worktrees:
-        where = style.some(gap.other_worktrees)
-        return f"{subject} - another worktree has it ({where}): rerun there, and do not copy it. Otherwise {choices}"
-    return f"{subject} - {choices}"
-
-
-def _quoted(word: str) -> str:
-    if all(char.isalnum() or char in "@:/._-+" for char in word):
-        return word
-    return "'" + word.replace("'", "'\\''") + "'"
+        first = f"another worktree has it ({style.some(gap.other_worktrees)}): rerun there; do not copy it"
+    return (
+        f"{subject} - {first}. A maintainer can add {gap.recommendation.create}, inherit one, or declare it not needed."
+    )

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _PLACES = {
     "absent": "absent",
     "chosen": "wins: the nearest usable file",
-    "extended": "loaded too: the file below names its own shortcut",
+    "extended": "loaded too: a nearer file extends it",
     "shadowed": "loses: shadowed by {file}",
     "scope": "loses: its scope leaves this path out",
     "exempt": "loses: the path is declared exempt",

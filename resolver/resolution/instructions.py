@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from resolver.model.decisions import DUPLICATE, LOADED, SHADOWED, UNUSABLE, FileUse
 from resolver.model.errors import Notice, UnusableError
-from resolver.model.paths import ROOT, join, lineage, normalise, parent, segments, split
+from resolver.model.paths import ROOT, join, lineage, normalise, parent, segments
 from resolver.model.shortcuts import FOLDERS, INSTRUCTION
 from resolver.workspace.library import INSTRUCTION_FILES
 from resolver.workspace.tree import DIRECTORY
@@ -63,7 +63,7 @@ class Stack:
         text = file.text.strip()
         if twin := self._texts.get(text) or self._replaced.get(file.real):
             return twin
-        if len(text) < 256 and split(text)[1].endswith(".md") and text[0] != "@":
+        if not imported and len(text) < 256 and text.endswith(".md"):
             # Where links are off, as on Windows, git writes a link as a file that holds its destination.
             meant = normalise(text, parent(file.path))
             return next((other for other in self.uses if other.path == meant), None)

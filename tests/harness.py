@@ -1,0 +1,180 @@
+"""Real git repositories, and the real command run in them with a scratch home and a clean environment."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from functools import cache
+from pathlib import Path
+
+import jsonschema
+import pytest
+import tomli_w
+from referencing import Registry
+
+PROJECT = Path(__file__).parent.parent
+COMMAND = shutil.which("rulewalk", path=sysconfig.get_path("scripts"))
+RULE, FILE, POLICY = "@rule:testing-rules", ".engineeringrules/testing-rules.md", "context-rules.toml"
+WEB, PAY = "apps/web/src/a.ts", "services/pay/src/a.ts"
+WORKSPACE = {
+    "package.json": '{"name": "mono", "workspaces": ["apps/*", "services/*"]}',
+    "apps/web/package.json": '{"name": "@acme/web"}',
+    "apps/admin/package.json": '{"name": "@acme/admin"}',
+    "services/pay/package.json": '{"name": "@acme/pay"}',
+    WEB: "export {}\n",
+    PAY: "export {}\n",
+}
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links, pipes or terminals")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs a disk that takes any bytes, and case, in names")
+
+
+class Link(str):
+    """In a table of files: a symbolic link to this destination."""
+
+
+def entry(decision, *repos, rules=("testing-rules",), **more):
+    if decision == "exempt":
+        more.setdefault("why", "Generated code")
+    fields = {"repos": repos, "decision": decision, "rules": rules, **{k.rstrip("_"): v for k, v in more.items()}}
+    return "[[declare]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
+
+
+def toml(data):
+    return tomli_w.dumps(data)
+
+
+@cache
+def validator(name):
+    schema = json.loads((PROJECT / "schemas" / f"{name}.schema.json").read_text())
+    return jsonschema.Draft202012Validator(schema, registry=Registry(), format_checker=jsonschema.FormatChecker())
+
+
+def hints(text):
+    found = [json.loads(m[1]) for line in text.splitlines() if (m := re.match(r"\s*CONTEXT-HINT/1 (.*)", line))]
+    for hint in found:
+        validator("hint").validate(hint)
+    return found
+
+
+def codes(output):
+    return sorted(warning["code"] for warning in output["warnings"])
+
+
+def states(manifest):
+    return {file["path"]: file["state"] for file in manifest["files"]}
+
+
+def loaded(manifest):
+    return [path for path, state in states(manifest).items() if state == "loaded"]
+
+
+def verdict(decision):
+    return decision["decision"], decision["source"], decision["file"]
+
+
+def shortcuts(manifest):
+    return [decision["shortcut"] for decision in manifest["context_decisions"]]
+
+
+class Repo:
+    def __init__(self, root, home):
+        self.root, self.home = Path(root), Path(home)
+        self.home.mkdir(exist_ok=True)
+        kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+        self.env = {**kept, "HOME": str(home), "USERPROFILE": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
+        (self.home / ".gitconfig").write_text("[user]\nname = Lead\nemail = lead@example.com\n")
+
+    @classmethod
+    def create(cls, base, files, name="mono"):
+        repo = cls(base / name, base / "home")
+        repo.root.mkdir(parents=True)
+        repo.git("init", "-qb", "main", "--template=")
+        repo.write(files)
+        repo.commit()
+        return repo
+
+    def at(self, path):
+        return Repo(self.root / path, self.home)
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if content is None or isinstance(content, Link):
+                path.unlink(missing_ok=True)
+            if isinstance(content, Link):
+                path.symlink_to(content)
+            elif content is not None:
+                path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return self
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def git(self, *arguments):
+        command = ["git", "-c", "protocol.file.allow=always", *map(str, arguments)]
+        done = subprocess.run(command, cwd=self.root, env=self.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def commit(self):
+        self.git("add", "-A")
+        self.git("commit", "-qm", "Change", "--allow-empty")
+
+    def start(self, *arguments, cwd=".", env=None, **streams):
+        command = [COMMAND, *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.root / cwd, env={**self.env, **(env or {})}, **streams)
+
+    def run(self, *arguments, exit=0, stdin=b"", **options):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with self.start(*arguments, **pipes, **options) as process:
+            try:
+                out, err = process.communicate(stdin if isinstance(stdin, bytes) else stdin.encode(), timeout=60)
+            finally:
+                process.kill()
+        done = subprocess.CompletedProcess(arguments, process.returncode, out.decode(), err.decode())
+        assert "Traceback" not in done.stderr and "internal error" not in done.stderr, done.stderr
+        assert done.returncode == exit, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+        return done
+
+    def out(self, *arguments, **options):
+        return self.run(*arguments, **options).stdout
+
+    def error(self, *arguments, exit=2, **options):
+        done = self.run(*arguments, exit=exit, **options)
+        assert done.stdout == ""
+        return done.stderr
+
+    def json(self, schema, *arguments, **options):
+        """Every JSON output that a test sees is validated on the way."""
+        value = json.loads(self.out(*arguments, "--json", **options))
+        validator(schema).validate(value)
+        return value
+
+    def resolve(self, *arguments, **options):
+        return self.json("manifest", "resolve", *arguments, **options)
+
+    def decide(self, path, *arguments, shortcut=RULE, **options):
+        return self.resolve(shortcut, path, *arguments, **options)["context_decision"]
+
+    def packages(self, key="origin", **options):
+        found = self.json("packages", "packages", **options)["packages"]
+        return {package["path"]: package[key] for package in found if package["path"] != "."}
+
+    def on_terminal(self, *arguments, env=None):
+        import pty
+
+        ours, theirs = pty.openpty()
+        output = b""
+        with self.start(*arguments, env=env, stdin=theirs, stdout=theirs, stderr=theirs):
+            os.close(theirs)
+            try:
+                while chunk := os.read(ours, 65536):
+                    output += chunk
+            except OSError:
+                pass
+        os.close(ours)
+        return output.decode()

@@ -55,7 +55,9 @@ def test_links_lead_somewhere():
 def test_every_warning_code_has_a_remedy():
     source = "".join(path.read_text("utf-8") for path in (PROJECT / "resolver").rglob("*.py"))
     emitted = set(re.findall(r'(?:Notice|UnusableError|_warn)\(\s*"([a-z-]+)"', source))
-    documented = set(re.findall(r"^\| `([a-z-]+)` \|", (PROJECT / "docs/warnings.md").read_text("utf-8"), re.MULTILINE))
+    documented = set(
+        re.findall(r"^\| `([a-z][a-z-]+)` \|", (PROJECT / "docs/warnings.md").read_text("utf-8"), re.MULTILINE)
+    )
     assert emitted == documented
 
 

@@ -10,7 +10,7 @@ from resolver import __version__
 from resolver.cli import boundary, console
 from resolver.model.spelling import closest
 
-_COMMANDS = ("resolve", "show", "explain", "packages", "declare", "schema")
+_COMMANDS = ("resolve", "show", "explain", "check", "map", "packages", "declare", "schema")
 
 
 class _Commands(click.Group):
@@ -36,9 +36,10 @@ def program() -> None:
       rulewalk resolve apps/web/src/cart.ts    what governs this file, and may I write it?
       rulewalk show apps/web/src/cart.ts       the same, with the text of each file
       rulewalk explain apps/web @rule:testing-rules
+      rulewalk check --base origin/main        the CI gate
 
     \b
-    Exit codes: 0 go on; 2 wrong usage or a broken policy; 3 a write is held.
+    Exit codes: 0 go on; 1 check failed; 2 wrong usage or a broken policy; 3 a write is held.
     """
 
 

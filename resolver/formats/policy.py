@@ -6,7 +6,7 @@ from resolver.formats import patterns, toml
 from resolver.formats.globs import split_list
 from resolver.model import paths, shortcuts
 from resolver.model.errors import FormatError
-from resolver.model.policy import EXEMPT, INHERIT, POLICY_VERSION, REQUIRED, Declaration, Policy
+from resolver.model.policy import DEFAULT_BUDGET, EXEMPT, INHERIT, POLICY_VERSION, REQUIRED, Declaration, Policy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from resolver.formats.toml import KeyPath
 
-_TOP_KEYS = ("version", "packages", "declare")
+_TOP_KEYS = ("version", "packages", "declare", "check")
 _ENTRY_KEYS = ("repos", "decision", "rules", "memory", "from", "own", "why", "approved", "until")
 _DECISIONS = (REQUIRED, INHERIT, EXEMPT)
 _OTHER_WORDS = {
@@ -46,7 +46,25 @@ def parse(text: str) -> Policy:
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise top.error("declare", "each entry needs its own [[declare]] header, with two brackets")
     declarations = [_declaration(top.child(entry, "declare", n)) for n, entry in enumerate(entries)]
-    return Policy(tuple(declarations), packages.patterns("include"), packages.patterns("exclude"))
+    check = top.table("check", ("fail_on", "max_bytes"))
+    return Policy(
+        tuple(declarations),
+        packages.patterns("include"),
+        packages.patterns("exclude"),
+        _codes(check),
+        check.number("max_bytes", DEFAULT_BUDGET),
+    )
+
+
+def _codes(check: _Table) -> tuple[str, ...]:
+    codes = tuple(text.strip().lower() for text in check.texts("fail_on"))
+    if codes:
+        from resolver.model.codes import CODES
+
+        for item, code in enumerate(codes):
+            if code not in CODES:
+                raise check.error("fail_on", f"unknown code '{code}'; {_alternatives(code, tuple(CODES))}", item)
+    return codes
 
 
 def _syntax_advice(line: str) -> str:
@@ -156,6 +174,12 @@ class _Table:
             form = "a date, such as 2027-03-31" if key == "until" else f'text, as in {key} = "..."'
             raise self.error(key, f"'{key}' is {form}")
         return value.strip() or None
+
+    def number(self, key: str, default: int) -> int:
+        value = self.data.get(key, default)
+        if type(value) is not int or value < 1:
+            raise self.error(key, f"'{key}' is a whole number above zero, as in {key} = {default}")
+        return value
 
     def choice(self, key: str, choices: tuple[str, ...]) -> str | None:
         if key not in self.data:

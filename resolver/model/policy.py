@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 POLICY_FILE = "context-rules.toml"
 POLICY_VERSION = 1
+DEFAULT_BUDGET = 32 << 10  # where Codex stops reading instructions
 REQUIRED, INHERIT, EXEMPT = "required", "inherit", "exempt"
 
 
@@ -34,6 +35,10 @@ class Declaration(Record):
     def place(self) -> str:
         return f"{POLICY_FILE}:{self.line}"
 
+    @property
+    def expiry(self) -> str:
+        return f"this {self.decision} entry ended on {self.until} and is ignored; renew or remove it"
+
     def in_force(self, today: str) -> bool:
         return self.until is None or today <= self.until
 
@@ -42,6 +47,8 @@ class Policy(Record):
     declarations: tuple[Declaration, ...] = ()
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    fail_on: tuple[str, ...] = ()
+    max_bytes: int = DEFAULT_BUDGET
 
 
 class Standing(Record):

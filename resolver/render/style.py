@@ -41,7 +41,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def table(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
-    """Left-aligned columns. One long cell overflows rather than widen every row."""
+def table(
+    rows: Sequence[Sequence[str]], indent: str = "", paint: Callable[[str, int, int], str] | None = None
+) -> list[str]:
+    """Left-aligned columns; one long cell overflows rather than widen every row. `paint` gets cell, row, column."""
     widths = [max((len(cell) for cell in column if len(cell) <= 64), default=0) for column in zip(*rows, strict=True)]
-    return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
+    lines = []
+    for number, row in enumerate(rows):
+        cells = [(paint(c, number, n) if paint else c) + " " * (widths[n] - len(c)) for n, c in enumerate(row)]
+        lines.append((indent + "  ".join(cells)).rstrip())
+    return lines

@@ -180,8 +180,7 @@ class _Search:
         outcome = "in-force" if entry in walk.standing[:3] else "overridden"
         if not entry.in_force(self._view.today):
             outcome = "expired"
-            message = f"this {entry.decision} entry ended on {entry.until} and is ignored; renew or remove it"
-            self._warn("declaration-expired", message, entry)
+            self._warn("declaration-expired", entry.expiry, entry)
         return Look(outcome, walk.start, entry.place, None, entry)
 
     @staticmethod

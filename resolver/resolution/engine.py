@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from resolver.model.decisions import LOADED, OUT_OF_SCOPE, WRITE, Target
 from resolver.model.paths import ROOT, lineage, parent
-from resolver.model.shortcuts import STANDARD
+from resolver.model.shortcuts import RULE, STANDARD
 from resolver.resolution.decide import Subject, decide
 from resolver.resolution.instructions import Stack
 from resolver.workspace.library import EMPTY
@@ -32,6 +32,11 @@ class Answer:
         self.mentions: dict[tuple[str, str], tuple[str, int]] = {}
         """The file and line that brought in each shortcut that only a reference did."""
         self.notices: list[Notice] = []
+
+    @property
+    def loaded(self) -> list[Document]:
+        instructions = [use.document for use in self.instructions if use.state == LOADED]
+        return instructions + [file for decision in self.decisions.values() for file in decision.documents]
 
     def serves(self, target: Target) -> bool:
         return all(probe.passes(target) == passed for probe, passed in self.subject.probes.items())
@@ -87,14 +92,13 @@ class Engine:
             answer.instructions = list(stack.uses.values())
             answer.notices += stack.notices
             self._add_other_rules(answer, step)
-        loaded = [use.document for use in answer.instructions if use.state == LOADED]
-        self._follow(answer, loaded + [file for found in answer.decisions.values() for file in found.documents], step)
+        self._follow(answer, step)
         return answer
 
     def _add_other_rules(self, answer: Answer, step: str) -> None:
         seen = set(answer.decisions)
         for directory in lineage(answer.subject.target.directory):
-            for shortcut in self.repository.library.rules(directory):
+            for shortcut in self.repository.library.shortcuts(directory, RULE):
                 if shortcut.key not in seen:
                     seen.add(shortcut.key)
                     decision = decide(self.repository, answer.subject, shortcut, step)
@@ -103,7 +107,8 @@ class Engine:
                     else:
                         answer.decisions[shortcut.key] = decision
 
-    def _follow(self, answer: Answer, loaded: list[Document], step: str) -> None:
+    def _follow(self, answer: Answer, step: str) -> None:
+        loaded = answer.loaded
         for file in loaded:  # grows as references bring in more
             for shortcut, line in file.references:
                 if shortcut.key not in answer.decisions:

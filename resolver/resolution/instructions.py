@@ -81,7 +81,7 @@ class Stack:
         places = [normalise(word, base) for base in ([ROOT] if outside else [parent(file.real), ROOT])]
         for path in places:
             if path and self._is_file(path):
-                return self._library.document(path, *_kind_and_holder(path))
+                return self._library.document(path, *kind_and_holder(path))
         if outside or places[0] is None:
             if is_markdown:
                 message = f"@{word} is outside the root, so it is not read; move the text into the repository"
@@ -99,7 +99,7 @@ class Stack:
         return kind is not None and kind != DIRECTORY
 
 
-def _kind_and_holder(path: str) -> tuple[str, str]:
+def kind_and_holder(path: str) -> tuple[str, str]:
     names = segments(path)
     for depth, name in enumerate(names[:-1]):
         if name.lower() in _KINDS:

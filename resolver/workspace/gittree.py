@@ -26,6 +26,11 @@ class GitTree(Tree):
         rows = (row[2:].partition("\t") for row in git.names(directory, "ls-files", "-zts") if row[0] == "S")
         return cls(directory, {path: about for about, _, path in rows})
 
+    @classmethod
+    def at_commit(cls, directory: str, commit: str) -> GitTree:
+        rows = (row.partition("\t") for row in git.names(directory, "ls-tree", "-rz", commit))
+        return cls(directory, {path: about[:7] + about.rpartition(" ")[2] for about, _, path in rows})
+
     def _list(self, directory: str) -> dict[str, str]:
         prefix = "" if directory == ROOT else directory + "/"
         found, at = {}, bisect_left(self.paths, prefix)

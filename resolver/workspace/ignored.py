@@ -34,15 +34,19 @@ class Ignored:
         self._rules: dict[str, Rules | None] = {start: self._own(start) + excludes}
         """The rules in force inside each directory; None once it is ignored, which nothing below can undo."""
 
-    def holds_nothing(self, directory: str) -> bool:
+    def hides(self, path: str, is_directory: bool) -> bool:
+        rules = self._inside(path if is_directory else parent(path))
+        return (rules is None or (not is_directory and _ignores(rules, path, False))) and not self.tracks(path)
+
+    def _inside(self, directory: str) -> Rules | None:
         pending, step = [], directory
         while step not in self._rules:
             pending.append(step)
             step = parent(step)
         for step in reversed(pending):
             above = self._rules[parent(step)]
-            self._rules[step] = None if above is None or _ignores(above, step) else self._own(step) + above
-        return self._rules[directory] is None and not self._has_tracked_files(directory)
+            self._rules[step] = None if above is None or _ignores(above, step, True) else self._own(step) + above
+        return self._rules[directory]
 
     def _own(self, directory: str) -> Rules:
         if self._tree.entries(directory).get(".gitignore") != FILE:
@@ -52,19 +56,19 @@ class Ignored:
         except UnusableError:
             return ()
 
-    def _has_tracked_files(self, directory: str) -> bool:
+    def tracks(self, path: str) -> bool:
         from bisect import bisect_left
 
         if self._tracked is None:
             self._tracked = _tracked(self._checkout) if self._checkout else []
-        prefix = os.fsencode(join(self._from_top, relative(directory, self._start)) + "/")
-        at = bisect_left(self._tracked, prefix)
-        return at < len(self._tracked) and self._tracked[at].startswith(prefix)
+        tracked, exact = self._tracked, os.fsencode(join(self._from_top, relative(path, self._start)))
+        at, below = bisect_left(tracked, exact), bisect_left(tracked, exact + b"/")
+        return tracked[at : at + 1] == [exact] or (below < len(tracked) and tracked[below].startswith(exact + b"/"))
 
 
-def _ignores(rules: Rules, directory: str) -> bool:
+def _ignores(rules: Rules, path: str, is_directory: bool) -> bool:
     for base, file in rules:
-        verdict = file.verdict(segments(relative(directory, base)), is_directory=True)
+        verdict = file.verdict(segments(relative(path, base)), is_directory)
         if verdict is not None:
             return verdict
     return False

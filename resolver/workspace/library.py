@@ -6,7 +6,7 @@ from resolver.model.errors import Notice, UnusableError
 from resolver.model.paths import ROOT, join, segments, split
 from resolver.model.policy import POLICY_FILE
 from resolver.model.record import Record
-from resolver.model.shortcuts import FOLDERS, RULE, Shortcut
+from resolver.model.shortcuts import FOLDERS, Shortcut
 from resolver.workspace import documents
 from resolver.workspace.tree import DIRECTORY, FILE, LINK
 
@@ -89,8 +89,8 @@ class Library:
             self._listed[directory, kind] = sorted(found)
         return self._listed[directory, kind]
 
-    def rules(self, directory: str) -> list[Shortcut]:
-        return [Shortcut(RULE, file[:-3]) for file in self.files(directory, RULE) if file.lower().endswith(".md")]
+    def shortcuts(self, directory: str, kind: str) -> list[Shortcut]:
+        return [Shortcut(kind, file[:-3]) for file in self.files(directory, kind) if file.lower().endswith(".md")]
 
     def _enter(self, place: Folder, name: str) -> list[Folder]:
         written, real = place

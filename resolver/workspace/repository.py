@@ -26,13 +26,14 @@ if TYPE_CHECKING:
 class Repository:
     """Whatever is read is kept, so make a new one to see later changes."""
 
-    def __init__(self, root: Root, tree: Tree) -> None:
+    def __init__(self, root: Root, tree: Tree, policy: Policy | None = None) -> None:
+        """With `policy`, the tree is judged under that one and not its own."""
         self.root, self.tree = root, tree
         self.today = clock.today()
         self.notices = list(root.notices)
         self.policy_file = next(iter(tree.spellings(ROOT, POLICY_FILE)), None)
         self.policy_error: PolicyError | None = None
-        self.policy = self._read_policy(self.policy_file) if self.policy_file else Policy()
+        self.policy = policy or (self._read_policy(self.policy_file) if self.policy_file else Policy())
         self.declarations = Declarations(self.policy, self.today)
         self.packages = Packages(tree, self.declarations)
         self.library = Library(tree)

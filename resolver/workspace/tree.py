@@ -33,9 +33,13 @@ class Tree:
         """Where a link that is absolute, or climbs out of the root, ends up if that is inside it after all."""
         return None
 
-    def is_ignored(self, directory: str) -> bool:
-        """Whether git ignores the directory and tracks nothing in it."""
+    def is_ignored(self, path: str, is_directory: bool = True) -> bool:
+        """Whether git ignores the path, which need not exist, and tracks nothing at or below it."""
         return False
+
+    def is_tracked(self, path: str) -> bool:
+        """Whether git tracks anything at or below the path."""
+        return True
 
     def is_clone(self, directory: str) -> bool:
         return False

@@ -105,17 +105,22 @@ class WorkTree(Tree):
         found = self._finder.find(self.absolute(directory))
         return found is None or found.path != self._root.path
 
-    def is_ignored(self, directory: str) -> bool:
+    def is_ignored(self, path: str, is_directory: bool = True) -> bool:
+        return self._ignored(path if is_directory else parent(path)).hides(path, is_directory)
+
+    def is_tracked(self, path: str) -> bool:
+        return self._ignored(parent(path)).tracks(path)
+
+    def _ignored(self, directory: str) -> Ignored:
         self.entries(directory)
-        nearest = directory
-        while nearest not in self._mounts:
-            nearest = parent(nearest)
-        mount = self._mounts[nearest]
+        while directory not in self._mounts:
+            directory = parent(directory)
+        mount = self._mounts[directory]
         if mount.ignored is None:
             from resolver.workspace.ignored import Ignored
 
             mount.ignored = Ignored(self, mount.start, self.absolute(mount.start), mount.checkout)
-        return mount.ignored.holds_nothing(directory)
+        return mount.ignored
 
 
 def _kind(entry: os.DirEntry[str]) -> str:

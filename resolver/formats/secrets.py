@@ -1,0 +1,56 @@
+"""Credentials, found by their exact forms. A rule on entropy would flag every hash."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+# What it is; text that every match holds, as a quick test; and its form.
+_FORMS = (
+    ("a GitHub token", ("gh", "github_pat_"), r"\b(?:gh[pousr]_[A-Za-z0-9]{36,255}|github_pat_\w{60,255})"),
+    ("a GitLab token", ("glpat-",), r"\bglpat-[\w-]{20,255}"),
+    ("an AWS access key", ("AKIA", "ASIA"), r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+    ("an AWS secret key", ("ecret_access_key", "ECRET_ACCESS_KEY"), r"(?i:secret_access_key)\W{1,5}[A-Za-z0-9/+]{40}"),
+    ("a Slack token", ("xox",), r"\bxox[abeprs]-\d{6,15}-[\w-]{10,255}"),
+    ("a Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/T\w{6,12}/B\w{6,12}/\w{20,64}"),
+    ("a Stripe key", ("k_live_",), r"\b[sr]k_live_[A-Za-z0-9]{20,255}"),
+    (
+        "a model provider's API key",
+        ("sk-",),
+        r"\bsk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{32,255}|[A-Za-z0-9]{40,255})",
+    ),
+    ("a Google API key", ("AIza",), r"\bAIza[\w-]{35}"),
+    ("an npm token", ("npm_",), r"\bnpm_[A-Za-z0-9]{36}\b"),
+    ("a PyPI token", ("pypi-",), r"\bpypi-AgE[\w-]{50,1024}"),
+    ("a Hugging Face token", ("hf_",), r"\bhf_[A-Za-z0-9]{34}\b"),
+    ("a SendGrid key", ("SG.",), r"\bSG\.[\w-]{22}\.[\w-]{43}"),
+    ("a signed web token", ("eyJ",), r"(?<![\w-])eyJ[\w-]{10,2048}+\.eyJ[\w-]{10,8192}+\.[\w-]{20,1024}"),
+    (
+        "a private key",
+        ("PRIVATE KEY",),
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|[\w-]++: .{0,80}){0,20}+"
+        r"[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/=]|\\n|\s++(?=[A-Za-z0-9+/=]{16}))*+",
+    ),
+    ("a password in a URL", ("://",), r"://[\w.%-]{0,64}:(?P<value>[^\s/@:$<{*`]{6,128})@(?!localhost|127\.|\[::1)\w"),
+)
+_PLACEHOLDER = re.compile(r"(?i)example(?:key)?$|x{6}|0{12}|\byour[_-]|placeholder|redacted")
+_STOCK_PASSWORD = re.compile(r"(?i)[a-z_.-]+|(?:pass(?:word)?|secret|test|admin)\d*")
+
+
+def find(text: str) -> Iterator[tuple[str, int, int]]:
+    """The kind, start and end of each credential."""
+    for kind, marks, form in _FORMS:
+        if any(mark in text for mark in marks):
+            for match in re.finditer(form, text):
+                value = match.groupdict().get("value")
+                if not _PLACEHOLDER.search(value or match[0]) and not (value and _STOCK_PASSWORD.fullmatch(value)):
+                    yield kind, *match.span("value" if value else 0)
+
+
+def redact(text: str) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(span[1:] for span in find(text)):
+        if start >= done:
+            pieces += [text[done:start], "[redacted]"]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])

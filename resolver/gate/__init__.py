@@ -1,0 +1,1 @@
+"""Questions about a whole repository: does it pass, and how well is it covered?"""

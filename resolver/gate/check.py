@@ -1,0 +1,144 @@
+"""The gate: gathers the findings, and says which of them fail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from resolver.formats import secrets
+from resolver.gate import content, decided, entries
+from resolver.gate.change import Change
+from resolver.gate.survey import Survey
+from resolver.model.decisions import WRITE
+from resolver.model.documents import MAX_BYTES, Document
+from resolver.model.errors import GitError
+from resolver.model.findings import ERROR, Finding, Report
+from resolver.model.paths import ROOT, lineage, parent
+from resolver.render.style import counted
+from resolver.workspace.census import Census, Progress, quietly
+from resolver.workspace.checkout import path_below
+from resolver.workspace.repository import Repository
+from resolver.workspace.tree import DIRECTORY
+
+_NEVER_PROMOTED_IN_A_CHANGE = ("policy-invalid", "required-unmatched")
+
+
+@dataclass(frozen=True)
+class Options:
+    base: str | None = None
+    strict: bool = False
+    step: str = WRITE
+    allow_policy_change: bool = False
+
+
+def check(repository: Repository, options: Options, progress: Progress = quietly) -> Report:
+    gating = options.step == WRITE
+    repository.faults(fatal=gating)
+    census = Census(repository, progress)
+    try:
+        change = Change(census, options.base) if options.base is not None else None
+        found, extent = _of_change(change, options) if change else _of_everything(census)
+    except GitError as error:
+        if gating:
+            raise
+        change, (found, extent) = None, _of_everything(census)
+        found.append(Finding("git-failed", f"{error}. The whole repository was checked instead"))
+    found += map(Finding.of, (*repository.notices, *repository.faults(fatal=gating)))
+    finished = {_finish(finding, repository, options, change) for finding in _distinct(found)}
+    findings = sorted(finished, key=lambda finding: finding.order)
+    checkout = repository.root.checkout
+    prefix = (checkout and path_below(repository.root.path, checkout.top)) or ROOT
+    return Report(findings, gating and any(finding.severity == ERROR for finding in findings), extent, prefix)
+
+
+def _of_everything(census: Census) -> tuple[list[Finding], str]:
+    survey = Survey(census).add_everything()
+    files = _documents(census, census.directories, survey)
+    dead = list(entries.dead_patterns(census))
+    found = [
+        *decided.once_each(decided.required_missing(decision, targets[0]) for decision, targets in survey.holds()),
+        *(entries.unmatched(entry, written) for entry, written in dead),
+        *entries.unused(survey, dead),
+        *_common(survey, census.directories, files),
+    ]
+    packages = len({census.repository.owner(directory) for directory in census.directories})
+    return found, f"{counted(packages, 'package')} and {counted(len(files), 'context file')}"
+
+
+def _of_change(change: Change, options: Options) -> tuple[list[Finding], str]:
+    census = change.census
+    survey = Survey(census).add(change.targets)
+    directories = sorted({step for target in change.targets for step in lineage(target.directory)})
+    files = _documents(census, directories, survey)
+    dead = list(entries.dead_patterns(census))
+    holds = [decided.required_missing(decision, targets[0]) for decision, targets in survey.holds()]
+    found = [*(change.unmatched(entry, written) for entry, written in dead), *change.policy_findings()]
+    if not options.allow_policy_change:
+        holds += change.self_exempted()
+    if change.reaches_far:
+        everything = Survey(census, survey.engine).add_everything()
+        holds += change.new_holds(everything)
+        others = [file for file in _documents(census, census.directories, everything) if file not in files]
+        # A changed file that only some other package imports is still this change's.
+        files |= {file: None for file in others if file.real in change.paths}
+        rest = [file for file in others if file not in files and not content.is_sample(file.holder)]
+        found += change.new_dead_ends(content.Linter(census), rest)
+        if change.edits_policy:
+            found += entries.unused(everything, dead)
+            found += (finding for finding in decided.notices(everything) if finding.code.startswith("inherit-"))
+    found += [*decided.once_each(holds), *_common(survey, directories, files)]
+    return found, f"{counted(len(change.paths), 'path')} changed since {options.base}"
+
+
+def _documents(census: Census, directories: Iterable[str], survey: Survey) -> dict[Document, None]:
+    """The context files in these directories, and those that the survey's answers import."""
+    found = [file for directory in directories for file in census.documents_in(directory)]
+    found += [use.document for answer in survey.answers for use in answer.instructions]
+    real = {file.path for file in found}
+    return dict.fromkeys(file for file in found if file.problem or file.real == file.path or file.real not in real)
+
+
+def _common(survey: Survey, directories: Iterable[str], files: Iterable[Document]) -> Iterator[Finding]:
+    census, repository = survey.census, survey.census.repository
+    shelved = (
+        Finding.of(notice) for directory in directories for notice in repository.library.shelf(directory).notices
+    )
+    for finding in (*decided.notices(survey), *shelved):
+        if not (finding.path and content.is_sample(parent(finding.path))):
+            yield finding
+    yield from (*decided.context_gaps(survey), *decided.over_budget(survey), *entries.paperwork(census))
+    linter = content.Linter(census)
+    for file in files:
+        census.progress("context files read")
+        yield from linter.lint(file)
+    if (policy := repository.policy_file) and not repository.policy_error:
+        yield from content.dangers(policy, repository.tree.text(policy, MAX_BYTES)[0])
+        if repository.tree.is_ignored(policy, False):
+            yield content.ignored(policy)
+
+
+def _distinct(found: list[Finding]) -> Iterable[Finding]:
+    """Where the engine and a lint say the same, the one that names its shortcut stays."""
+    ranked = sorted(found, key=lambda finding: finding.shortcut is not None)
+    return {(f.code, f.path, f.line, f.message): f for f in ranked}.values()
+
+
+def _finish(finding: Finding, repository: Repository, options: Options, change: Change | None) -> Finding:
+    package = finding.package
+    if package is None and finding.path and finding.path != repository.policy_file:
+        is_directory = repository.tree.kind(finding.path) == DIRECTORY
+        package = repository.owner(finding.path if is_directory else parent(finding.path))
+    severity = ERROR if _is_promoted(finding, repository, options, change) else finding.severity
+    return replace(finding, message=secrets.redact(finding.message), package=package, severity=severity)
+
+
+def _is_promoted(finding: Finding, repository: Repository, options: Options, change: Change | None) -> bool:
+    fail_on = repository.policy.fail_on
+    if change:
+        if finding.path not in change.paths or finding.code in _NEVER_PROMOTED_IN_A_CHANGE:
+            return False
+        if not options.allow_policy_change:
+            fail_on += change.under_base_policy.policy.fail_on
+        elif finding.code == "policy-loosened":
+            return False
+    return options.strict or finding.code in fail_on

@@ -1,0 +1,98 @@
+"""Links and `code/paths` that lead nowhere."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from resolver.formats import markdown
+from resolver.gate.doubt import hedged, is_stand_in
+from resolver.model.documents import Document
+from resolver.model.errors import UnusableError
+from resolver.model.findings import Finding
+from resolver.model.paths import ROOT, join, lineage, normalise, parent, split
+from resolver.workspace.census import Census
+from resolver.workspace.tree import DIRECTORY
+
+_LINK = re.compile(
+    r"\]\((?:<([^<>\n]{1,512})>|([^\s()<>]{1,512}))(?=[\s)])|^\[[^]^\n]{1,200}\]: +(\S{1,512})", re.MULTILINE
+)
+_SPAN = re.compile(r"([\w.@+-]++(?:/[\w.@+-]*+)++)(?::[\w:-]*+|#[\w-]*+)?")
+_NAMES_A_FILE = re.compile(r"(?:\.[a-z][a-z0-9]{0,7}|/)$")
+_NOT_LOCAL = re.compile(r"[A-Za-z][\w+.-]*:|//|www\.|~|[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)|.*[{$*]")
+_MADE_BY_A_BUILD = frozenset(
+    ["node_modules", "dist", "build", "target", "out", "bin", "obj", "coverage", "tmp", ".git"]
+)
+
+
+class DeadPaths:
+    def __init__(self, census: Census) -> None:
+        self._census, self._tree = census, census.repository.tree
+
+    def lint(self, file: Document, pieces: Iterable[tuple[str, str, int]]) -> Iterator[Finding]:
+        bases = list(dict.fromkeys([parent(file.real), parent(file.path), *lineage(file.holder)]))
+        seen, lines = set(), list[str]()
+        for written, line, is_link in _claims(pieces):
+            if written in seen or self._may_exist(written, bases):
+                continue
+            lines = lines or file.text.split("\n")
+            if is_link or self._is_surely_dead(written, bases, lines[line - 1]):
+                seen.add(written)
+                yield Finding("dead-path", f"{written} does not exist{self._advice(written)}", file.path, line)
+
+    def _may_exist(self, written: str, bases: list[str]) -> bool:
+        paths = [normalise(written, base) for base in bases]
+        if any(path and self._exists(path) for path in paths):
+            return True
+        if paths[0] is None or is_stand_in(written) or not _MADE_BY_A_BUILD.isdisjoint(written.split("/")):
+            return True
+        if written.startswith("/") and not self._exists(written.split("/")[1] or ROOT):
+            return True  # a route of a site, or a path on some machine
+        return any(path and self._is_out_of_sight(path) for path in paths)
+
+    def _exists(self, path: str) -> bool:
+        try:
+            return self._tree.kind(self._tree.follow(path)) is not None
+        except UnusableError:
+            return True
+
+    def _is_out_of_sight(self, path: str) -> bool:
+        """Ignored, and so perhaps generated, or in a submodule that is not checked out."""
+        ignored = self._tree.is_ignored(path, False) or self._tree.is_ignored(path)
+        return ignored or any(self._census.is_bare_submodule(step) for step in lineage(path))
+
+    def _is_surely_dead(self, written: str, bases: list[str], line: str) -> bool:
+        """Code in prose is a path only if it starts in a real folder, and dead only if no real path ends in it."""
+        tail = normalise(written.lstrip("./")) if written.startswith(("./", "../")) else normalise(written)
+        first = (tail or "").partition("/")[0]
+        if not tail or first == tail or hedged(line, written):
+            return False
+        if not any(self._tree.kind(join(base, first)) == DIRECTORY for base in bases):
+            return False
+        folder, name = split(tail)
+        if not _NAMES_A_FILE.search(written):
+            # With no ending it may be a module, a branch or a route, unless its neighbours are all folders.
+            homes = [self._tree.entries(join(base, folder)) for base in bases]
+            if not any(homes) or any(kind != DIRECTORY for home in homes for kind in home.values()):
+                return False
+        return not any(f"/{holder}".endswith(f"/{folder}") for holder in self._census.by_name.get(name, ()))
+
+    def _advice(self, written: str) -> str:
+        name = split(written.rstrip("/"))[1]
+        holders = self._census.by_name.get(name, ())
+        return f"; did it move to {join(holders[0], name)}?" if len(holders) == 1 else "; correct the path or remove it"
+
+
+def _claims(pieces: Iterable[tuple[str, str, int]]) -> Iterator[tuple[str, int, bool]]:
+    """Each path that the text names, its line, and whether it is a link."""
+    for kind, text, line in pieces:
+        if kind == markdown.SPAN and (span := _SPAN.fullmatch(text)) and not _NOT_LOCAL.match(span[1]):
+            yield span[1], line, False
+        elif kind == markdown.PROSE and "]" in text:
+            done = 0
+            for link in _LINK.finditer(text):
+                line, done = line + text.count("\n", done, link.start()), link.start()
+                written = unquote(re.split(r"[#?]", link[1] or link[2] or link[3].strip("<>"))[0])
+                if _NAMES_A_FILE.search(written) and not _NOT_LOCAL.match(written):
+                    yield written, line, True

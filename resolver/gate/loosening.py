@@ -1,0 +1,72 @@
+"""How one policy asks for less than another. Effects are compared, so moving or rewording an entry is nothing."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from resolver.formats.globs import is_wild
+from resolver.model.findings import Finding
+from resolver.model.paths import ROOT
+from resolver.model.policy import POLICY_FILE, REQUIRED, Declaration, Standing
+from resolver.render.style import some
+from resolver.workspace.census import Census
+from resolver.workspace.repository import Repository
+
+_FOREVER = "9999-99-99"
+
+
+def findings(census: Census, before: Repository) -> Iterator[Finding]:
+    """`before` is the same tree under the base's policy."""
+    after = census.repository
+    places: dict[tuple[str, str, int | None], dict[str, None]] = defaultdict(dict)
+    for directory in (*census.directories, *_imagined(before), *_imagined(after)):
+        named = (*before.cover(directory)[0].shortcuts, *after.cover(directory)[0].shortcuts)
+        for shortcut in {shortcut.key: shortcut for shortcut in named}.values():
+            old, new = before.standing(directory, shortcut), after.standing(directory, shortcut)
+            if change := _loosened(old, new, before.owner(directory) != after.owner(directory)):
+                how, entry = change
+                where = places[str(shortcut), how, entry.line if entry else None]
+                if not any(directory.startswith(f"{other}/") for other in list(where)[-1:]):
+                    where[directory] = None
+    for (name, how, line), where in places.items():
+        yield _finding(f"{name} {how} in {some(list(where))}", line, name)
+    if dropped := sorted(set(before.policy.fail_on) - set(after.policy.fail_on)):
+        yield _finding(f"[check] no longer fails on {', '.join(dropped)}")
+    if after.policy.max_bytes > before.policy.max_bytes:
+        yield _finding(f"[check] max_bytes rises from {before.policy.max_bytes:,} to {after.policy.max_bytes:,}")
+
+
+def _finding(what: str, line: int | None = None, shortcut: str | None = None) -> Finding:
+    return Finding("policy-loosened", f"{what}; have the policy's owner review this", POLICY_FILE, line, None, shortcut)
+
+
+def _loosened(old: Standing, new: Standing, moved: bool) -> tuple[str, Declaration | None] | None:
+    if new.exempt and not old.exempt:
+        return "is now exempt", new.exempt
+    if new.exempt and old.exempt and _end(new.exempt) > _end(old.exempt):
+        return "stays exempt for longer", new.exempt
+    if not old.required:
+        return None
+    if not new.required:
+        return "is no longer required", next((entry for entry in new.entries if entry.decision == REQUIRED), None)
+    if old.own and (moved or not new.own):
+        return "need no longer be the package's own", new.required
+    if _end(new.required) < _end(old.required):
+        return f"is required only until {new.required.until}", new.required
+    if new.inherit and new.inherit.lender != (old.inherit and old.inherit.lender):
+        return f"may now come from {new.inherit.lender}", new.inherit
+    return None
+
+
+def _end(entry: Declaration) -> str:
+    return entry.until or _FOREVER
+
+
+def _imagined(repository: Repository) -> Iterator[str]:
+    """Directories that the patterns would meet if someone made them: a wildcard protects those too."""
+    declarations = repository.declarations
+    for entry, folders in zip(declarations.entries, declarations.folders, strict=True):
+        for pattern, _ in folders.patterns:
+            if any(map(is_wild, pattern.parts)) or pattern.negated == (entry.decision == REQUIRED):
+                yield "/".join(pattern.parts) or ROOT

@@ -88,10 +88,10 @@ class TestBudget:
         assert [line.split()[0] for line in out.splitlines() if line.endswith("é" * 1500)] == kept.split()
         assert all(path in out for path in ("AGENTS.md", FILE, "services/pay/AGENTS.md"))
 
-    @pytest.mark.parametrize("budget", [1, 60, 400])
+    @pytest.mark.parametrize("budget", [1, 60, 100, 400])
     def test_a_tiny_budget_holds_too(self, mono, budget):
         out = mono({POLICY: REQUIRED}).out("show", PAY, "--max-bytes", budget, exit=3)
-        assert len(out.encode()) <= budget and ("HOLD:" in out) == (budget == 400)
+        assert len(out.encode()) <= budget and ("HOLD:" in out) == (budget == 400) and ("Held:" in out) == (budget > 60)
 
     def test_json_carries_the_text_that_fits(self, repo):
         manifest = repo.json("manifest", "show", PAY, "--max-bytes", 16_000)

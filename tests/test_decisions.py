@@ -70,7 +70,7 @@ def test_a_write_to_context_is_never_held(mono):
         (["**", "!."], [WEB], ["a.md", "docs/a.md"]),
         (["src"], ["src/a.ts"], [WEB]),
         (["**/src"], ["src/a.ts", WEB], ["apps/web/a.ts"]),
-        (["{apps/web,services/{pay,x}}"], [WEB, PAY], ["apps/admin/a.ts"]),
+        (["{apps/web, services/{x, pay}}"], [WEB, PAY], ["apps/admin/a.ts"]),
         (["app/[user-id]/*"], ["app/[user-id]/edit/a.ts"], ["app/[user-id]/a.ts"]),
         (["t/{a,b}"], ["t/{a,b}/x", "t/a/x"], ["t/c/x"]),
     ],

@@ -34,6 +34,8 @@ def test_however_it_was_saved_the_text_and_hash_are_the_same(mono, saved):
     ("files", "code"),
     [
         ({NEAR: ""}, "empty-file"),
+        ({NEAR: "<!-- a --><!-- b\n\nc -->\u200b\0"}, "empty-file"),
+        ({NEAR: "---\nlast updated: May\n---\n"}, "empty-file"),
         ({NEAR: "\ufeff \n<!-- a\n\nb --> <!-- c -->\n[//]: # (d)\n"}, "empty-file"),
         ({NEAR: "---\ndescription: later\n---\n"}, "empty-file"),
         ({NEAR: "x" * (2**20 + 1)}, "too-large"),
@@ -125,6 +127,8 @@ def test_a_scope_as_people_write_it(mono, front, save):
         ("---\npath: docs/**\n---\nx", True),
         ("---\npaths: [docs/**\n---\nx", True),
         ("---\npaths: ../docs\n---\nx", True),
+        ("---\npaths: docs/** lib/**\n---\nx", True),
+        ("---\npaths:\n  include: [docs/**]\n---\nx", True),
         ("---\npaths: " + "{a,b}" * 40 + "\n---\nx", True),
     ],
 )
@@ -247,3 +251,13 @@ def test_an_import_that_is_refused_is_named(mono, word, code):
 def test_a_long_chain_of_imports_loads_whole(mono):
     repo = mono({"AGENTS.md": "Go @d/0.md"}).write({f"d/{n}.md": f"On {n} @{n + 1}.md" for n in range(1200)})
     assert len(loaded(repo.resolve(WEB))) == 1201
+
+
+@posix_only
+def test_what_lies_among_the_rules_and_is_not_read_is_named(mono):
+    folder = ".engineeringrules"
+    repo = mono(
+        {f"{folder}/a.mdc": "x", f"{folder}/out": Link("/etc"), f"{folder}/gone": Link("no"), f"{folder}/a.png": ""}
+    )
+    assert codes(repo.resolve(WEB)) == ["near-miss", "outside-root", "unreadable-file"]
+    assert codes(repo.resolve(WEB, "@rule:out/a")) == ["outside-root"]

@@ -146,3 +146,9 @@ def test_an_ambiguous_or_unknown_name_is_an_error(mono):
     assert "apps/web, services/web" in repo.error("resolve", "--repo", "@acme/web")
     assert "did you mean '@acme/admin'?" in repo.error("resolve", "--repo", "@acme/admn")
     assert repo.decide(WEB)["repo"] == "apps/web"
+
+
+def test_naming_a_folder_in_the_policy_dissolves_no_package_in_it(make):
+    policy = entry("required", "libs/**", own=True) + entry("inherit", "libs/a", rules=["x"], from_="libs")
+    repo = make({POLICY: policy, **named("libs/a", "libs/b"), "libs/.engineeringrules/testing-rules.md": "x"})
+    assert repo.decide("libs/b/x.js", exit=3)["repo_path"] == "libs/b"

@@ -167,6 +167,18 @@ class TestDeclare:
         assert said in repo.error("declare", *call)
         assert repo.git("status", "--porcelain") == ""
 
+    @pytest.mark.parametrize(
+        ("call", "said"),
+        [
+            (["required", "@rule:testng-rules", "--repo", "apps/web"], f"did you mean {RULE}?"),
+            (["exempt", "@rule:x", "--repo", "services/pay/src", "--why", "x"], "now held: services/pay/src has no"),
+            (["inherit", RULE, "--repo", "apps/web", "--from", "apps/web"], "inherits from itself"),
+            (["required", RULE, "--repo", ".", "--until", "2020-01-01"], "ended on 2020-01-01"),
+        ],
+    )
+    def test_an_effect_that_may_surprise_is_pointed_out(self, mono, call, said):
+        assert said in mono({POLICY: CLEAN + "own = true", f"services/pay/{FILE}": "x"}).out("declare", *call)
+
     def test_parallel_writers_lose_no_entry(self, mono):
         repo = mono()
         writers = [repo.start("declare", "required", f"@rule:r{n}", "--repo", "apps/web") for n in range(8)]

@@ -160,3 +160,22 @@ def test_a_target_behind_a_link_out_of_the_root_reads_nothing_there(mono):
         [],
         ["outside-root"],
     )
+
+
+@posix_only
+def test_dots_after_a_link_climb_from_where_it_leads(mono):
+    repo = mono({POLICY: REQUIRED, "apps/web/in": Link("../../services/pay/src")})
+    assert repo.resolve("apps/web/in/../b.ts", exit=3)["held_paths"] == ["services/pay/b.ts"]
+
+
+@posix_only
+def test_tracked_ways_into_other_checkouts_do_not_stop_a_review(mono, make):
+    repo = mono({"sibling": Link("../other")})
+    make({}, "other"), make({}, "mono/embedded")
+    repo.commit()
+    assert repo.resolve("--stdin", "--step", "review", stdin=repo.git("ls-files"))["root"] == str(repo.root)
+    assert repo.resolve("sibling")["root"] == str(repo.root)
+
+
+def test_a_path_from_the_root_given_elsewhere_is_pointed_out(mono):
+    assert codes(mono({POLICY: REQUIRED}).resolve(PAY, cwd="apps/web")) == ["near-miss"]

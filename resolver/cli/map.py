@@ -31,7 +31,7 @@ def command(as_json: bool, html: str | None, file: str | None, unfolded: bool, r
     if file is not None and html is not None:
         raise UsageError("--file lists packages, and makes no page; drop --html or --file")
     locator = Locator(root)
-    path = locator.locate(file)[0].path if file is not None else None
+    path = locator.locate_all([file])[0].path if file is not None else None
     locator.repository.faults(fatal=True)
     with progress.shown("Mapping") as step:
         census = Census(locator.repository, step)

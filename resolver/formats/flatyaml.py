@@ -19,7 +19,7 @@ class Field(Record):
 def key_of(line: str) -> str | None:
     key, colon, _ = line.partition(":")
     key = key.strip().strip("\"'")
-    plain = key.replace("-", "").replace("_", "").replace(".", "")
+    plain = key.replace("-", "").replace("_", "").replace(".", "").replace(" ", "")
     return key if colon and plain.isalnum() and key[0] != "-" else None
 
 

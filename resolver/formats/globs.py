@@ -117,7 +117,7 @@ def expand_braces(pattern: str) -> list[str]:
             done.append(text)
             continue
         head, tail = text[: cuts[0]], text[cuts[-1] + 1 :]
-        pending += [head + text[cuts[i - 1] + 1 : cuts[i]] + tail for i in range(len(cuts) - 1, 0, -1)]
+        pending += [head + text[cuts[i - 1] + 1 : cuts[i]].strip() + tail for i in range(len(cuts) - 1, 0, -1)]
         if len(done) + len(pending) > MAX_ALTERNATIVES:
             raise FormatError(
                 f"the braces in '{pattern[:60]}' give more than {MAX_ALTERNATIVES} alternatives; use * instead"

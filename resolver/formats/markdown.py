@@ -24,7 +24,8 @@ def pieces(text: str, first_line: int = 1) -> Iterator[Piece]:
 def has_text(text: str) -> bool:
     """Whether anything but white space and comments is there."""
     first = text.lstrip()[:1]
-    return first.isalnum() or first == "#" or any(piece.strip() for _, piece, _ in pieces(text))
+    shown = (char.isprintable() and char != " " for _, piece, _ in pieces(text) for char in piece)
+    return first.isalnum() or first == "#" or any(shown)
 
 
 def _blocks(text: str, first_line: int) -> Iterator[Piece]:
@@ -54,8 +55,9 @@ def _blocks(text: str, first_line: int) -> Iterator[Piece]:
             in_list = (bool(marks.strip(">")) and (in_list or not indented)) or (in_list and bool(margin or paragraph))
         if comment:
             _, closed, body = line.partition("-->")
-            in_comment = not closed
-            alone = True
+            in_comment, alone = not closed, True
+            if (last := body.rfind("<!--")) >= 0 and "-->" not in body[last + 2 :]:
+                in_comment, body = True, body[:last]
         elif indented and not in_list and not paragraph:
             yield CODE, line, number
             continue

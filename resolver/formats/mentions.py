@@ -44,7 +44,7 @@ def _words(text: str) -> Iterator[tuple[str, int]]:
         if _starts_word(text, at):
             kind = shortcuts.kind_of(text[at : at + 8])
             end += len(kind) + 1 if kind else 0
-            while end < len(text) and _continues_word(text[end], "-_./" if kind else "-_./~+\\"):
+            while end < len(text) and _continues_word(text[end], "-_./+" if kind else "-_./~+\\"):
                 end += 1
             below, counted = below + text.count("\n", counted, at), at
             # `@rule:api-<name>` is a template for names, not a name.

@@ -112,7 +112,7 @@ class Files:
         return needing_one_more([*start, *pattern.parts] or [ANY_DEPTH])
 
     def __call__(self, path: str, is_directory: bool) -> bool:
-        """A directory is in scope when a file in it would be, whatever its name."""
+        """A directory is in scope when every file in it would be, whatever its name."""
         names = segments(path) if path != ROOT or is_directory else [path]
         names += ["\0"] * is_directory
         for pattern, glob in self._globs:

@@ -30,6 +30,7 @@ class Document:
         """Why it cannot be used."""
         self.notices: list[Notice] = []
         self.scope: Scope | None = None
+        self.scope_patterns: list[str] = []
         self.references: list[tuple[Shortcut, int]] = []
         self.imports: list[tuple[str, int]] = []
         """Each `@word` that may name a file, with its line."""

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+
 ROOT = "."
 
 
@@ -32,6 +36,17 @@ def lineage(directory: str) -> list[str]:
         directory = parent(directory)
         found.append(directory)
     return found
+
+
+def unknown_lineage(directory: str, known: Container[str]) -> list[str]:
+    """`directory` and those above it that are not yet `known`, outermost first. It spares callers recursion."""
+    found = []
+    while directory not in known:
+        found.append(directory)
+        if directory == ROOT:
+            break
+        directory = parent(directory)
+    return found[::-1]
 
 
 def within(path: str, directory: str) -> bool:

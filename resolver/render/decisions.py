@@ -61,7 +61,9 @@ def sentence(outcome: Outcome, whom: str) -> str:
     if verdict == rows.INHERITED:
         return f"{whom} inherits {files}"
     if verdict == rows.OUT_OF_SCOPE:
-        return f"the scope of {decision.passed_over('scope')[0]} leaves out {style.some(outcome.paths)}"
+        file = next(look.document for look in decision.looks if look.document and look.outcome == "scope")
+        scope = style.some(file.scope_patterns)
+        return f"{file.path} is only for files that match {scope}, not {style.some(outcome.paths)}"
     if decision.entry is None:
         return (
             f"{decision.shortcut} is absent here and in every parent (expected {decision.shortcut.file}); "

@@ -8,6 +8,9 @@ _HINT = "CONTEXT-HINT/"
 _LABELS = tuple(f"{label}: @" for label in ("OK", "INHERIT", "EXEMPT", "WARNING", "HOLD", "Recommended action"))
 
 
+_OWN_LINES = (_HINT, "==> ", "Held: ", "warning[", *_LABELS)
+
+
 def is_hidden(char: str) -> bool:
     """Controls, bidi controls, the tag block and other invisibles. Joiners are not: scripts and emoji need them."""
     return (
@@ -37,7 +40,12 @@ def line(text: str) -> str:
 def block(text: str) -> str:
     """A file's text. A line that imitates a hint, a decision or a file heading gains a backslash."""
     lines = visible(text).replace(f"{_HINT}1 {{", "CONTEXT-HINT\\/1 {").split("\n")
-    return "\n".join(f"\\{row}" if row.lstrip().startswith((_HINT, "==> ", *_LABELS)) else row for row in lines)
+    return "\n".join(f"\\{row}" if _as_seen(row).startswith(_OWN_LINES) else row for row in lines)
+
+
+def _as_seen(row: str) -> str:
+    row = row.lstrip()
+    return row if row.isprintable() else "".join(filter(str.isprintable, row)).lstrip()
 
 
 def _escape(char: str) -> str:

@@ -88,8 +88,9 @@ def _cut(text: str, budget: int) -> str:
     first = [n for n, line in enumerate(lines) if line.startswith(("HOLD:", "Held:"))]
     kept = set()
     for number in dict.fromkeys([*first, *range(len(lines))]):
-        room -= size(lines[number])
-        if room < 0:
+        if size(lines[number]) <= room:
+            kept.add(number)
+            room -= size(lines[number])
+        elif number not in first:
             break
-        kept.add(number)
     return ("".join(lines[number] for number in sorted(kept)) + ending)[:budget]

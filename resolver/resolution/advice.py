@@ -93,6 +93,8 @@ class Adviser:
         if library.find(directory, shortcut):
             return None
         wanted = join(directory, shortcut.file)
+        if broken := [n for n in library.strays(directory, shortcut.kind) if n.path and within(wanted, n.path)]:
+            return broken[0]
         for kind in sorted(library.shelf(directory).folders, key=lambda kind: kind != shortcut.kind):
             files = {_without_suffixes(file): file for file in library.files(directory, kind)}
             stem = closest(shortcut.stem, files) or closest(shortcut.name, files)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
         def owner(self, directory: str) -> str: ...
         def standing(self, directory: str, shortcut: Shortcut) -> Standing: ...
         def documents(self, directory: str, shortcut: Shortcut) -> tuple[Document, ...]: ...
-        def exists(self, directory: str) -> bool: ...
+        def has_content(self, directory: str) -> bool: ...
 
 
 MAX_HOPS = 100
@@ -73,7 +73,7 @@ class _Walk(Record):
 class _Choice(Record):
     verdict: Verdict | None
     entry: Declaration | None
-    line: list[Document]
+    files: list[Document]
     """The file that serves, then those above it."""
 
 
@@ -89,12 +89,12 @@ class _Search:
         self._notices: list[Notice] = []
 
     def decide(self, step: str) -> Decision:
-        verdict, entry, line = self._choose(self._subject.target.directory)
+        verdict, entry, files = self._choose(self._subject.target.directory)
         required = self._walks[0].standing.required
         if verdict is None:
             verdict = rows.MISSING if not required else rows.HELD if step == WRITE else rows.REPORTED
             entry = required
-        loaded = self._extended(line)
+        loaded = self._extended(files)
         looks = tuple(look for walk in self._walks for look in self._looks(walk, loaded))
         return Decision(
             self._shortcut, self._package, verdict, entry, bool(required), loaded, looks, tuple(self._notices)
@@ -109,8 +109,8 @@ class _Search:
         if standing.exempt:
             return _Choice(rows.EXEMPTED, standing.exempt, [])
         lent = self._borrow(standing.inherit, walk.package) if standing.inherit else None
-        if lent and lent.line:
-            return _Choice(rows.BORROWED, standing.inherit, lent.line)
+        if lent and lent.files:
+            return _Choice(rows.BORROWED, standing.inherit, lent.files)
         if serving and not standing.own:
             return _Choice(rows.INHERITED, None, serving)
         would_serve = any(not standing.own or within(file.holder, walk.package) for file in walk.usable)
@@ -138,9 +138,9 @@ class _Search:
             self._warn("inherit-cycle", f"{self._shortcut} is inherited through {how}; point one at a file", entry)
             return None
         lent = self._choose(entry.lender)
-        if not self._view.exists(entry.lender):
+        if not self._view.has_content(entry.lender):
             self._warn("inherit-unresolved", f"'from' is {entry.lender}, which does not exist; correct it", entry)
-        elif not lent.line and lent.verdict != rows.OUT_OF_SCOPE:
+        elif not lent.files and lent.verdict != rows.OUT_OF_SCOPE:
             remedy = f"add {join(entry.lender, self._shortcut.file)} or correct 'from'"
             self._warn("inherit-unresolved", f"{entry.lender} has no {self._shortcut} to lend; {remedy}", entry)
         return lent
@@ -148,10 +148,10 @@ class _Search:
     def _warn(self, code: str, message: str, entry: Declaration) -> None:
         self._notices.append(Notice(code, message, POLICY_FILE, entry.line))
 
-    def _extended(self, line: list[Document]) -> tuple[Document, ...]:
+    def _extended(self, files: list[Document]) -> tuple[Document, ...]:
         """A file that names its own shortcut pulls in the next one up."""
-        loaded = line[:1]
-        for file in line[1:]:
+        loaded = files[:1]
+        for file in files[1:]:
             if file.holder != loaded[-1].holder and loaded[-1].refers_to(self._shortcut):
                 loaded.append(file)
         for file in loaded:
@@ -177,7 +177,11 @@ class _Search:
         return looks
 
     def _entry_look(self, walk: _Walk, entry: Declaration) -> Look:
-        outcome = "in-force" if entry in walk.standing[:3] else "overridden"
+        outcome = (
+            "in-force"
+            if entry in (walk.standing.required, walk.standing.inherit, walk.standing.exempt)
+            else "overridden"
+        )
         if not entry.in_force(self._view.today):
             outcome = "expired"
             self._warn("declaration-expired", entry.expiry, entry)

@@ -7,11 +7,14 @@ from collections.abc import Sequence
 
 from resolver.formats import encoding, entries, patterns, policy, toml
 from resolver.model import shortcuts
+from resolver.model.decisions import HELD, WRITE, Target
 from resolver.model.documents import MAX_BYTES
 from resolver.model.errors import FormatError, RulewalkError, UsageError
 from resolver.model.paths import ROOT, join, normalise, segments
 from resolver.model.policy import EXEMPT, INHERIT, POLICY_FILE, POLICY_VERSION, REQUIRED, Declaration
 from resolver.model.record import Record
+from resolver.resolution.engine import Engine
+from resolver.resolution.result import Result, gather
 from resolver.system import files, locks
 from resolver.workspace.repository import Repository
 from resolver.workspace.targets import Locator
@@ -59,7 +62,11 @@ def declare(wish: Wish, root: str | None) -> Declared:
             return Declared(same, False, [], [])
         covered = _covered(repository, entry)
         cancelled = _cancelled(repository, entry, covered)
-        return Declared(_append(repository, tree, entry), True, cancelled, _remarks(repository, entry, covered))
+        entry = _append(repository, tree, entry)
+    remarks = _remarks(repository, Repository(found, WorkTree(found, locator.finder)), entry, covered)
+    if ROOT in wish.repos and locator.here().path != ROOT:
+        remarks.append("--repo . is the root package; for the current directory, write --repo ./")
+    return Declared(entry, True, cancelled, remarks)
 
 
 def _check_options(wish: Wish) -> None:
@@ -90,7 +97,12 @@ def _pattern(locator: Locator, written: str) -> str:
     except UsageError:
         # A package that is about to be made: its path is new, but its parent is there.
         path = normalise(written)
-        if path and "/" in path and not os.path.isabs(written) and locator.repository.exists(path.rpartition("/")[0]):
+        if (
+            path
+            and "/" in path
+            and not os.path.isabs(written)
+            and locator.repository.has_content(path.rpartition("/")[0])
+        ):
             return patterns.literally(path)
         raise
 
@@ -132,13 +144,24 @@ def _cancelled(repository: Repository, entry: Declaration, covered: list[str]) -
     return sorted(lost, key=lambda other: other.line)
 
 
-def _remarks(repository: Repository, entry: Declaration, covered: list[str]) -> list[str]:
+def _remarks(before: Repository, after: Repository, entry: Declaration, covered: list[str]) -> list[str]:
+    """The effects that the entry's author may not expect, found by resolving before and after."""
     remarks = []
-    if not any(repository.tree.kind(directory) == DIRECTORY for directory in covered):
+    if not any(after.tree.kind(directory) == DIRECTORY for directory in covered):
         remarks.append(f"no directory matches {', '.join(entry.repos)} yet; check the spelling")
-    if not entry.in_force(repository.today):
-        remarks.append(f"{entry.until} has passed, so the entry is already ignored")
-    return remarks
+    if entry.lender and covered and all(after.owner(directory) == after.owner(entry.lender) for directory in covered):
+        remarks.append(f"{entry.lender} inherits from itself, which changes nothing")
+    targets = [Target(directory, True) for directory in covered]
+    old, new = (gather(Engine(repository, WRITE), WRITE, targets, ()) for repository in (before, after))
+    if held := sorted(_holds(new) - _holds(old)):
+        more = f", and {len(held) - 1:,} more" * (len(held) > 1)
+        remarks.append(f"writes are now held: {held[0][0]} has no {held[0][1]}{more}")
+    notices = [notice for notice in new.notices if notice not in old.notices]
+    return remarks + [": ".join(filter(None, (notice.path, notice.message))) for notice in notices[:10]]
+
+
+def _holds(result: Result) -> set[tuple[str, str]]:
+    return {(o.decision.package, str(o.decision.shortcut)) for o in result.outcomes if o.decision.verdict == HELD}
 
 
 def _append(repository: Repository, tree: WorkTree, entry: Declaration) -> Declaration:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from resolver.model.decisions import LOADED, OUT_OF_SCOPE, WRITE, Target
-from resolver.model.paths import ROOT, lineage, parent
+from resolver.model.paths import ROOT, lineage, parent, unknown_lineage
 from resolver.model.shortcuts import RULE, STANDARD
 from resolver.resolution.decide import Subject, decide
 from resolver.resolution.instructions import Stack
@@ -59,13 +59,9 @@ class Engine:
 
     def _anchor(self, directory: str) -> str:
         """The nearest directory at which anything changes. All below it, down to the next, are answered alike."""
-        pending, step = [], directory
-        while step not in self._anchors:
-            pending.append(step)
-            step = parent(step)
-        for step in reversed(pending):
-            above = parent(step)
-            self._anchors[step] = self._anchors[above] if self._adds_nothing(step, above) else step
+        for below in unknown_lineage(directory, self._anchors):
+            above = parent(below)
+            self._anchors[below] = self._anchors[above] if self._adds_nothing(below, above) else below
         return self._anchors[directory]
 
     def _adds_nothing(self, directory: str, above: str) -> bool:
@@ -98,6 +94,7 @@ class Engine:
     def _add_other_rules(self, answer: Answer, step: str) -> None:
         seen = set(answer.decisions)
         for directory in lineage(answer.subject.target.directory):
+            answer.notices += self.repository.library.strays(directory, RULE)
             for shortcut in self.repository.library.shortcuts(directory, RULE):
                 if shortcut.key not in seen:
                     seen.add(shortcut.key)

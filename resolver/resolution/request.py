@@ -52,7 +52,7 @@ def prepare(request: Request) -> Call:
     asked = [shortcut for word in request.arguments if (shortcut := as_shortcut(word))]
     paths = [word for word in request.arguments if not shortcuts.kind_of(word)]
     locator = Locator(request.root, request.cwd)
-    targets = [target for path in (*paths, *(request.listed or ())) for target in locator.locate(path)]
+    targets = locator.locate_all([*paths, *(request.listed or ())])
     targets += [Target(locator.package(written), True) for written in request.repos]
     if request.changed is not None:
         try:
@@ -78,7 +78,7 @@ def packages(path: str | None, root: str | None) -> tuple[list[Package], list[No
     """Every package of the repository that holds `path`."""
     locator = Locator(root)
     if path is not None:
-        locator.locate(path)
+        locator.locate_all([path])
     found, notices = locator.repository.packages.scan()
     locator.repository.faults(fatal=True)
     return found, [*locator.repository.notices, *notices]

@@ -66,7 +66,10 @@ def _read_scope(document: Document, front: frontmatter.FrontMatter) -> None:
         if not all(field.closed for field in fields):
             raise FormatError("a bracket or quote in the scope is not closed")
         written = [pattern for field in fields for value in field.values for pattern in globs.split_list(value)]
-        document.scope = patterns.Files(written) if written else None
+        for pattern in written:
+            if ": " in pattern or sum("*" in word for word in globs.split_list(pattern.replace(" ", ","))) > 1:
+                raise FormatError(f"'{pattern}' is not one pattern; write a flat list, or put commas between them")
+        document.scope, document.scope_patterns = patterns.Files(written) if written else None, written
     except FormatError as error:
         message = f"{error.cause}. Until then the rule applies to every path"
         document.notices.append(Notice("scope-invalid", message, document.path, error.line or fields[0].line))

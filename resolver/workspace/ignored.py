@@ -7,7 +7,7 @@ import os
 from resolver.formats.gitignore import IgnoreFile
 from resolver.model.documents import MAX_BYTES
 from resolver.model.errors import GitError, UnusableError
-from resolver.model.paths import join, parent, relative, segments
+from resolver.model.paths import join, parent, relative, segments, unknown_lineage
 from resolver.system import files
 from resolver.workspace.checkout import path_below
 from resolver.workspace.tree import FILE
@@ -39,11 +39,7 @@ class Ignored:
         return (rules is None or (not is_directory and _ignores(rules, path, False))) and not self.tracks(path)
 
     def _inside(self, directory: str) -> Rules | None:
-        pending, step = [], directory
-        while step not in self._rules:
-            pending.append(step)
-            step = parent(step)
-        for step in reversed(pending):
+        for step in unknown_lineage(directory, self._rules):
             above = self._rules[parent(step)]
             self._rules[step] = None if above is None or _ignores(above, step, True) else self._own(step) + above
         return self._rules[directory]

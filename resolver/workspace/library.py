@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from resolver.model.documents import MAX_BYTES
 from resolver.model.errors import Notice, UnusableError
 from resolver.model.paths import ROOT, join, segments, split
 from resolver.model.policy import POLICY_FILE
@@ -91,6 +92,20 @@ class Library:
 
     def shortcuts(self, directory: str, kind: str) -> list[Shortcut]:
         return [Shortcut(kind, file[:-3]) for file in self.files(directory, kind) if file.lower().endswith(".md")]
+
+    def strays(self, directory: str, kind: str) -> list[Notice]:
+        """What lies in the folder as if it were context, and is not read."""
+        notices = []
+        for file in self.files(directory, kind):
+            path, lower = join(self.shelf(directory).folders[kind][0][0], file), file.lower()
+            if lower.endswith((".mdc", ".mdx", ".markdown", ".md.txt")):
+                notices.append(Notice("near-miss", "is not read, since its name does not end in .md; rename it", path))
+            elif not lower.endswith(".md") and self._tree.kind(path) == LINK:
+                try:
+                    self._tree.read(path, MAX_BYTES)
+                except UnusableError as error:
+                    notices.append(Notice(error.code, error.cause, path))
+        return notices
 
     def _enter(self, place: Folder, name: str) -> list[Folder]:
         written, real = place

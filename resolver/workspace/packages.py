@@ -5,7 +5,7 @@ from __future__ import annotations
 from resolver.formats import gitconfig
 from resolver.model.errors import Notice
 from resolver.model.packages import PRODUCT, Package, is_fixture_folder, is_showcase_folder, role_of
-from resolver.model.paths import ROOT, join, parent, split
+from resolver.model.paths import ROOT, join, parent, split, unknown_lineage
 from resolver.model.record import Record
 from resolver.model.shortcuts import FOLDERS
 from resolver.workspace import ecosystems
@@ -28,7 +28,8 @@ class Site(Record):
     workspaces: tuple[Workspace, ...] = ()
     submodules: frozenset[str | None] = frozenset()
     hosts_standalones: bool = True
-    """Whether the owner is the root, or the root of a workspace."""
+    """Whether the nearest package that a manifest made is the root, or a workspace's root. A declared one does not
+    count: naming a folder in the policy must not dissolve the packages in it, and with them their holds."""
     in_fixture: bool = False
     in_showcase: bool = False
     barren: bool = False
@@ -47,12 +48,9 @@ class Packages:
         self._sites = {ROOT: Site(root, tuple(started), _submodules(folder), notices=self._notices(folder))}
 
     def site(self, directory: str) -> Site:
-        pending, step = [], directory
-        while step not in self._sites:
-            pending.append(step)
-            step = parent(step)
-        for step in reversed(pending):
-            self._sites[step] = self._enter(self._sites[parent(step)], step)
+        if directory not in self._sites:
+            for step in unknown_lineage(directory, self._sites):
+                self._sites[step] = self._enter(self._sites[parent(step)], step)
         return self._sites[directory]
 
     def owner(self, directory: str) -> Package:
@@ -94,7 +92,7 @@ class Packages:
             package or above.owner,
             (*started, *above.workspaces),
             above.submodules | _submodules(folder) if folder.has(".gitmodules") else above.submodules,
-            bool(started) if package else above.hosts_standalones,
+            bool(started) if package and package.origin != "declared" else above.hosts_standalones,
             in_fixture,
             in_showcase,
             False,

@@ -12,7 +12,6 @@ from resolver.workspace.declarations import Cover, Declarations
 from resolver.workspace.documents import legacy_encoding
 from resolver.workspace.library import Library
 from resolver.workspace.packages import Packages
-from resolver.workspace.worktree import WorkTree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +58,7 @@ class Repository:
 
     def faults(self, fatal: bool) -> list[Notice]:
         """What makes answers unsafe to act on: raised if `fatal`, else returned as warnings."""
-        git_failure = self.tree.git_failure if isinstance(self.tree, WorkTree) else None
+        git_failure = self.tree.git_failure
         if fatal and (error := self.policy_error or git_failure):
             raise error
         found = [Notice("git-failed", str(git_failure))] if git_failure else []
@@ -86,5 +85,5 @@ class Repository:
     def documents(self, directory: str, shortcut: Shortcut) -> tuple[Document, ...]:
         return self.library.find(directory, shortcut)
 
-    def exists(self, directory: str) -> bool:
+    def has_content(self, directory: str) -> bool:
         return bool(self.tree.entries(directory))

@@ -13,6 +13,10 @@ from resolver.workspace.root import Root, RootFinder
 from resolver.workspace.tree import DIRECTORY, LINK
 from resolver.workspace.worktree import WorkTree
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 MAX_PATH = 4096
 
 
@@ -44,20 +48,46 @@ class Locator:
         inside = given is None or path_below(self.cwd, given.path)
         return Target(self._directory(self.cwd if inside or not given else given.path, "."), True)
 
-    def locate(self, written: str) -> list[Target]:
+    def locate_all(self, paths: Sequence[str]) -> list[Target]:
+        """Files first. They settle the root, which then keeps any nested checkout that it tracks as one path."""
+        targets, directories = [], []
+        for written in paths:
+            absolute = self._absolute(written)
+            if written.endswith(("/", os.sep)) or self._is_directory(absolute):
+                directories.append((absolute, written))
+            else:
+                targets += self._file(absolute, written)
+            self._warn_if_from_root(written, absolute)
+        for absolute, written in sorted(directories):
+            inner = self._repository and path_below(absolute, self._repository.root.path)
+            if inner and self.repository.tree.is_other_root(inner) and self.repository.tree.is_tracked(inner):
+                targets.append(Target(inner, True))
+            else:
+                targets.append(Target(self._directory(absolute, written), True))
+        return targets
+
+    def _file(self, absolute: str, written: str) -> list[Target]:
         """One target; or two for a link to a file elsewhere, since a write lands there."""
-        absolute = self._absolute(written)
         folder, name = os.path.split(absolute)
-        if written.endswith(("/", os.sep)) or self._is_directory(absolute, folder, name):
-            return [Target(self._directory(absolute, written), True)]
         path = self._as_listed(self._directory(folder, written), name)
         kind = self.repository.tree.kind(path)
         targets = [Target(path, kind == DIRECTORY)]
-        if kind == LINK:
+        if kind == LINK and not os.path.isdir(absolute):
             real = path_below(os.path.realpath(absolute), self.repository.root.path)
             if real and parent(real) != parent(path):
                 targets.append(Target(real, False))
         return targets
+
+    def _warn_if_from_root(self, written: str, absolute: str) -> None:
+        """Output names paths from the root, and they get fed back in from a subdirectory."""
+        root = self._repository and self._repository.root.path
+        if not root or root == self.cwd or written.startswith(".") or os.path.isabs(written):
+            return
+        meant = os.path.normpath(os.path.join(root, written))
+        plausible = os.path.lexists(meant) or (written.count("/") > 1 and os.path.isdir(os.path.dirname(meant)))
+        if plausible and meant != absolute and not os.path.isdir(os.path.dirname(absolute)):
+            message = f"is a new path, taken from the current directory; for {written}, run this at the root"
+            self.notices.append(Notice("near-miss", message, path_below(absolute, root)))
 
     def _absolute(self, written: str) -> str:
         if not written or "\0" in written:
@@ -71,12 +101,22 @@ class Locator:
             first = written.replace(os.sep, "/").partition("/")[0]
             if not os.path.lexists(os.path.join(base, first)) and os.path.lexists(os.path.join(given.path, first)):
                 base = given.path
-        return os.path.normpath(os.path.join(base, written))
+        path = os.path.join(base, written)
+        if ".." in written and os.name == "posix":  # there, `link/..` is the parent of where the link leads
+            climbed, found, rest = f"{path}/".rpartition("/../")
+            path = os.path.join(os.path.realpath(climbed + found), rest.lstrip("/")) if found else path
+        return os.path.normpath(path)
 
-    def _is_directory(self, absolute: str, folder: str, name: str) -> bool:
+    def _is_directory(self, absolute: str) -> bool:
+        """A link in a checkout that leads to another root is that checkout's file, not a way into the other."""
+        folder, name = os.path.split(absolute)
         if self._repository and folder in self._directories:  # the listing spares a batch one stat per file
             kind = self._repository.tree.entries(self._directories[folder]).get(name)
             if kind not in (None, DIRECTORY, LINK):
+                return False
+        if os.path.islink(absolute) and self.finder.checkout_above(home := os.path.realpath(folder)):
+            here, there = self.finder.find(home), self.finder.find(os.path.realpath(absolute))
+            if here and there != here:
                 return False
         return os.path.isdir(absolute)
 

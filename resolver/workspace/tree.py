@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from resolver.formats import encoding
-from resolver.model.errors import UnusableError
-from resolver.model.paths import ROOT, fold, join, parent, segments, split
+from resolver.model.errors import GitError, UnusableError
+from resolver.model.paths import ROOT, fold, join, parent, segments, split, unknown_lineage
 from resolver.system.files import not_a_file
 
 FILE, DIRECTORY, LINK, SPECIAL = "file", "directory", "link", "special"
@@ -19,6 +19,8 @@ class Tree:
         self._folded: dict[str, dict[str, list[str]]] = {}
         self.unlistable: dict[str, str] = {}
         """Directories that could not be listed, with the cause."""
+        self.git_failure: GitError | None = None
+        """Set when a sparse checkout could not be filled in."""
 
     def _list(self, directory: str) -> dict[str, str]:
         raise NotImplementedError
@@ -50,14 +52,9 @@ class Tree:
 
     def entries(self, directory: str) -> dict[str, str]:
         """Each name with its kind; nothing if `directory` is not one. Links are not followed."""
-        unlisted, step = [], directory
-        while step not in self._entries:
-            unlisted.append(step)
-            if step == ROOT:
-                break
-            step = parent(step)
-        for step in reversed(unlisted):
-            self._entries[step] = self._list(step) if self.kind(step) == DIRECTORY else {}
+        if directory not in self._entries:
+            for step in unknown_lineage(directory, self._entries):
+                self._entries[step] = self._list(step) if self.kind(step) == DIRECTORY else {}
         return self._entries[directory]
 
     def kind(self, path: str) -> str | None:

@@ -34,8 +34,6 @@ class WorkTree(Tree):
         self._root, self._finder = root, finder
         self._mounts: dict[str, _Mount] = {}
         self._off_disk: set[str] = set()
-        self.git_failure: GitError | None = None
-        """Set when a sparse checkout could not be filled in."""
 
     def absolute(self, path: str) -> str:
         return self._root.path if path == ROOT else os.path.join(self._root.path, path.replace("/", os.sep))

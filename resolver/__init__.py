@@ -10,9 +10,11 @@ The names in `__all__` are the public API. Every submodule is private.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from resolver.api import (
+        CheckReport,
         ContextDecision,
         ContextFile,
         ContextWarning,
+        Finding,
         GitError,
         Manifest,
         Package,
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
         RecommendedAction,
         RulewalkError,
         UsageError,
+        check,
         explain,
         packages,
         resolve,
@@ -29,9 +32,11 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "CheckReport",
     "ContextDecision",
     "ContextFile",
     "ContextWarning",
+    "Finding",
     "GitError",
     "Manifest",
     "Package",
@@ -39,6 +44,7 @@ __all__ = [
     "RecommendedAction",
     "RulewalkError",
     "UsageError",
+    "check",
     "explain",
     "packages",
     "resolve",

@@ -160,6 +160,19 @@ class Repo:
     def decide(self, path, *arguments, shortcut=RULE, **options):
         return self.resolve(shortcut, path, *arguments, **options)["context_decision"]
 
+    def check(self, *arguments, **options):
+        return self.json("check", "check", *arguments, **options)["findings"]
+
+    def findings(self, code, *arguments, **options):
+        """Where `check` reports this code."""
+        return [(f["path"], f["line"]) for f in self.check(*arguments, **options) if f["code"] == code]
+
+    def branch(self, files=None):
+        """Leave main, and commit a change."""
+        self.git("checkout", "-qb", "change")
+        self.write(files or {}).commit()
+        return self
+
     def packages(self, key="origin", **options):
         found = self.json("packages", "packages", **options)["packages"]
         return {package["path"]: package[key] for package in found if package["path"] != "."}

@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from harness import POLICY, PROJECT
 
+from resolver.model.codes import CODES
+
 DEMO = PROJECT / "fixtures" / "demo"
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
@@ -54,11 +56,10 @@ def test_links_lead_somewhere():
 
 def test_every_warning_code_has_a_remedy():
     source = "".join(path.read_text("utf-8") for path in (PROJECT / "resolver").rglob("*.py"))
-    emitted = set(re.findall(r'(?:Notice|UnusableError|_warn)\(\s*"([a-z-]+)"', source))
-    documented = set(
-        re.findall(r"^\| `([a-z][a-z-]+)` \|", (PROJECT / "docs/warnings.md").read_text("utf-8"), re.MULTILINE)
-    )
-    assert emitted == documented
+    emitted = set(re.findall(r'(?:Notice|Finding|UnusableError|_warn)\(\s*"([a-z-]+)"', source))
+    documented = re.findall(r"^\| `([a-z][a-z-]+)`", (PROJECT / "docs/warnings.md").read_text("utf-8"), re.MULTILINE)
+    assert emitted <= set(CODES) == set(documented)
+    assert [code for code in CODES if source.count(f'"{code}"') < 2] == []
 
 
 def test_the_demo_shows_every_decision(demo):

@@ -167,6 +167,23 @@ policies = st.fixed_dictionaries(
     optional={
         "version": sometimes_wrong(1, bad=(0, 2, "1")),
         "packages": st.fixed_dictionaries({}, optional={"include": FIELDS["repos"], "exclude": FIELDS["repos"]}),
+        "check": st.fixed_dictionaries(
+            {},
+            optional={
+                "fail_on": sometimes_wrong("secret", [" Dead-Path"], bad=("", "a b")),
+                "max_bytes": sometimes_wrong(1, bad=(0, "9")),
+            },
+        ),
+        "hooks": st.fixed_dictionaries(
+            {},
+            optional={
+                "deliver": sometimes_wrong("Before-Edit", bad=("", "x")),
+                "context_edits": sometimes_wrong("allow", "ask "),
+            },
+        ),
+        "review": st.fixed_dictionaries(
+            {}, optional={"leads": sometimes_wrong(" A@b", ["a@b.c"], bad=("a", "@t", "a@b, c@d", "A <a@b>"))}
+        ),
     },
 ) | st.dictionaries(st.sampled_from(["version", "packages", "declare", "other"]), nested, max_size=2)
 

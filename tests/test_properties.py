@@ -85,3 +85,14 @@ def test_no_repository_content_makes_a_review_exit_non_zero(repo, files, damage)
     kept = {path: text for path, text in files.items() if not any(path.startswith(f"{other}/") for other in damage)}
     lay_out(repo, {**kept, **damage})
     assert repo.json("manifest", "show", "--step", "review", "--changed", "main", "a/x/src/f.ts")["status"] == "proceed"
+
+
+@fewer
+@given(trees)
+def test_check_reports_required_missing_exactly_where_resolve_would_hold(repo, files):
+    lay_out(repo, files)
+    everything = repo.git("ls-files", "--others", "--exclude-standard", "--exclude", "node_modules").split()
+    decisions = resolver.resolve(*everything, cwd=repo.root)["context_decisions"]
+    held = {(d["repo_path"], d["shortcut"]) for d in decisions if d["decision"] == "hold"}
+    missing = [f for f in resolver.check(repo.root)["findings"] if f["code"] == "required-missing"]
+    assert sorted((f["repo_path"], f["shortcut"]) for f in missing) == sorted(held)

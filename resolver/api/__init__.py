@@ -6,19 +6,32 @@ import json
 import os
 from typing import Any, cast
 
-from resolver.api.types import ContextDecision, ContextFile, ContextWarning, Manifest, Package, RecommendedAction, Step
+from resolver.api.types import (
+    CheckReport,
+    ContextDecision,
+    ContextFile,
+    ContextWarning,
+    Finding,
+    Manifest,
+    Package,
+    RecommendedAction,
+    Step,
+)
 from resolver.formats import jsontext
+from resolver.gate import check as gate
 from resolver.model.errors import GitError, PolicyError, RulewalkError, UsageError
 from resolver.render import explain as explaining
-from resolver.render import manifest
+from resolver.render import findings, manifest
 from resolver.render import show as showing
 from resolver.resolution import request
 from resolver.system import schemas
 
 __all__ = [
+    "CheckReport",
     "ContextDecision",
     "ContextFile",
     "ContextWarning",
+    "Finding",
     "GitError",
     "Manifest",
     "Package",
@@ -26,6 +39,7 @@ __all__ = [
     "RecommendedAction",
     "RulewalkError",
     "UsageError",
+    "check",
     "explain",
     "packages",
     "resolve",
@@ -78,6 +92,20 @@ def packages(path: AnyPath | None = None, *, root: AnyPath | None = None) -> lis
     """Every package of the repository that holds `path` (by default the current directory)."""
     listing = manifest.package_list(*request.packages(_text(path), _text(root)))
     return cast(list[Package], _as_printed(listing)["packages"])
+
+
+def check(
+    path: AnyPath | None = None,
+    *,
+    base: str | None = None,
+    strict: bool = False,
+    allow_policy_change: bool = False,
+    root: AnyPath | None = None,
+) -> CheckReport:
+    """The gate's findings for the repository that holds `path`, as `rulewalk check --json` prints them."""
+    options = gate.Options(base, strict, allow_policy_change=allow_policy_change)
+    report = gate.check(request.repository(_text(path), _text(root)), options)
+    return cast(CheckReport, _as_printed(findings.as_json(report)))
 
 
 def schema(name: str) -> dict[str, Any]:

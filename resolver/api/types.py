@@ -71,3 +71,19 @@ class Package(TypedDict):
     ecosystems: list[str]
     origin: Literal["root", "workspace", "standalone", "declared"]
     role: Literal["product", "example", "fixture"]
+
+
+class Finding(TypedDict):
+    code: str
+    severity: Literal["error", "warning"]
+    message: str
+    path: str | None
+    line: int | None
+    repo_path: str | None
+    shortcut: str | None
+
+
+class CheckReport(TypedDict):
+    v: Literal[1]
+    status: Literal["pass", "fail"]
+    findings: list[Finding]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from resolver.formats.toml import KeyPath
 
-_TOP_KEYS = ("version", "packages", "declare", "check")
+_TOP_KEYS = ("version", "packages", "declare", "check", "hooks", "review")
 _ENTRY_KEYS = ("repos", "decision", "rules", "memory", "from", "own", "why", "approved", "until")
 _DECISIONS = (REQUIRED, INHERIT, EXEMPT)
 _OTHER_WORDS = {
@@ -47,13 +47,27 @@ def parse(text: str) -> Policy:
         raise top.error("declare", "each entry needs its own [[declare]] header, with two brackets")
     declarations = [_declaration(top.child(entry, "declare", n)) for n, entry in enumerate(entries)]
     check = top.table("check", ("fail_on", "max_bytes"))
+    hooks = top.table("hooks", ("deliver", "context_edits"))
     return Policy(
         tuple(declarations),
         packages.patterns("include"),
         packages.patterns("exclude"),
         _codes(check),
         check.number("max_bytes", DEFAULT_BUDGET),
+        hooks.choice("deliver", ("with-result", "before-edit")) == "before-edit",
+        hooks.choice("context_edits", ("ask", "allow")) != "allow",
+        _leads(top.table("review", ("leads",))),
     )
+
+
+def _leads(review: _Table) -> tuple[str, ...]:
+    leads = tuple(text.strip().lower() for text in review.texts("leads"))
+    for item, lead in enumerate(leads):
+        name, _, host = lead.partition("@")
+        if not (name and host) or any(char in "@,<>" or char.isspace() for char in name + host):
+            cause = f"'{lead}' is not one e-mail address; write each lead as git's user.email has it"
+            raise review.error("leads", cause, item)
+    return leads
 
 
 def _codes(check: _Table) -> tuple[str, ...]:

@@ -49,6 +49,11 @@ class Policy(Record):
     exclude: tuple[str, ...] = ()
     fail_on: tuple[str, ...] = ()
     max_bytes: int = DEFAULT_BUDGET
+    delivers_before_edit: bool = False
+    guards_context: bool = True
+    """Whether a hook stops an agent's own edit to the policy, memory or rules."""
+    leads: tuple[str, ...] = ()
+    """In lower case."""
 
 
 class Standing(Record):

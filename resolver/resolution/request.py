@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from resolver.model.packages import Package
     from resolver.resolution.result import Result
+    from resolver.workspace.repository import Repository
 
 
 class Request(Record):
@@ -74,14 +75,19 @@ def prepare_one(request: Request) -> Call:
     return prepare(request)
 
 
-def packages(path: str | None, root: str | None) -> tuple[list[Package], list[Notice]]:
-    """Every package of the repository that holds `path`."""
+def repository(path: str | None, root: str | None) -> Repository:
+    """The one that holds `path`, by default the current directory."""
     locator = Locator(root)
     if path is not None:
         locator.locate_all([path])
-    found, notices = locator.repository.packages.scan()
-    locator.repository.faults(fatal=True)
-    return found, [*locator.repository.notices, *notices]
+    return locator.repository
+
+
+def packages(path: str | None, root: str | None) -> tuple[list[Package], list[Notice]]:
+    holder = repository(path, root)
+    found, notices = holder.packages.scan()
+    holder.faults(fatal=True)
+    return found, [*holder.notices, *notices]
 
 
 def resolve(request: Request) -> Result:

@@ -1,0 +1,41 @@
+from harness import FILE, POLICY, entry
+
+FILES = {
+    POLICY: entry("required", "services/*") + entry("exempt", "apps/admin", until="2999-01-01"),
+    f"apps/web/{FILE}": "web",
+    ".github/CODEOWNERS": "* @acme/all\n/services/ @acme/money\n",
+}
+
+
+def test_each_package_has_its_decision_and_owners(mono):
+    found = mono(FILES).json("map", "map")
+    rows = {p["path"]: (p["decisions"]["@rule:testing-rules"]["decision"], *p["owners"]) for p in found["packages"]}
+    assert rows == {
+        ".": ("proceed", "@acme/all"),
+        "apps/admin": ("exempt", "@acme/all"),
+        "apps/web": ("found", "@acme/all"),
+        "services/pay": ("hold", "@acme/money"),
+    }
+    assert [(e["packages"], e["until"]) for e in found["exemptions"]] == [(["apps/admin"], "2999-01-01")]
+
+
+def test_like_packages_fold_into_one_row_and_held_ones_never_do(mono):
+    repo = mono({**FILES, **{f"{top}/p{n}/package.json": "{}" for top in ("apps", "services") for n in range(25)}})
+    table = repo.out("map")
+    assert "apps/… (25 packages)" in table and table.count("HOLD") == 26
+    assert "apps/p7 " in repo.out("map", "--all")
+
+
+def test_a_file_reaches_the_packages_that_load_it(mono):
+    repo = mono({**FILES, FILE: "root"})
+    assert repo.json("map", "map", "--file", FILE)["packages"] == [".", "services/pay"]
+    assert "is not a file" in repo.error("map", "--file", "gone.md")
+
+
+def test_the_page_stands_alone_and_markup_stays_text(mono, tmp_path):
+    markup = "</script><img src=x onerror=alert(1)>"
+    repo = mono({"apps/web/package.json": f'{{"name": "{markup}"}}', POLICY: entry("exempt", "apps/web", why=markup)})
+    repo.run("map", "--html", tmp_path / "map.html")
+    page = (tmp_path / "map.html").read_text("utf-8")
+    assert "<img" not in page and page.count("&lt;img src=x") >= 2
+    assert "http" not in page.replace("http-equiv", "")

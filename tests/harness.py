@@ -27,6 +27,8 @@ WORKSPACE = {
     WEB: "export {}\n",
     PAY: "export {}\n",
 }
+AGENT = {"RULEWALK_AGENT": "bot"}
+TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links, pipes or terminals")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs a disk that takes any bytes, and case, in names")
 
@@ -84,6 +86,7 @@ class Repo:
         self.root, self.home = Path(root), Path(home)
         self.home.mkdir(exist_ok=True)
         kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+        kept["PATH"] = os.pathsep.join([os.path.dirname(COMMAND), kept["PATH"]])
         self.env = {**kept, "HOME": str(home), "USERPROFILE": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
         (self.home / ".gitconfig").write_text("[user]\nname = Lead\nemail = lead@example.com\n")
 
@@ -173,17 +176,46 @@ class Repo:
         self.write(files or {}).commit()
         return self
 
+    def memory(self, *arguments, **options):
+        return self.json("memory", "memory", *arguments, **options)
+
+    def propose(self, key, text, *arguments, env=AGENT, **options):
+        return self.memory("propose", key, "--text", text, "--why", "Seen", *arguments, env=env, **options)["id"]
+
+    def remember(self, key, text, *arguments, **options):
+        return self.memory("approve", self.propose(key, text, *arguments, **options))["id"]
+
+    def refused(self, *arguments, **options):
+        """The reason for a memory action's refusal, which must have changed nothing."""
+        before = self.snapshot()
+        reason = self.error("memory", *arguments, exit=1, **options)
+        assert self.snapshot() == before
+        return reason
+
+    def snapshot(self):
+        files = (path for path in self.root.rglob("*") if ".git" not in path.parts and path.is_file())
+        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in files}
+
+    def records(self, field="state"):
+        return {record["id"]: record[field] for record in self.memory("list")["records"]}
+
+    def recall(self, *arguments, **options):
+        """The keys that are found, and why each other is withheld."""
+        found = self.json("recall", "memory", "recall", *arguments, **options)
+        return [hit["key"] for hit in found["results"]], [hit["reason"] for hit in found["withheld"]]
+
     def packages(self, key="origin", **options):
         found = self.json("packages", "packages", **options)["packages"]
         return {package["path"]: package[key] for package in found if package["path"] != "."}
 
-    def on_terminal(self, *arguments, env=None):
+    def on_terminal(self, *arguments, env=None, typed=""):
         import pty
 
         ours, theirs = pty.openpty()
         output = b""
         with self.start(*arguments, env=env, stdin=theirs, stdout=theirs, stderr=theirs):
             os.close(theirs)
+            os.write(ours, typed.encode())
             try:
                 while chunk := os.read(ours, 65536):
                     output += chunk

@@ -48,3 +48,10 @@ def test_the_types_have_the_keys_of_the_real_output(repo):
     }
     assert [list(kind.__annotations__) for kind in samples] == [list(sample) for sample in samples.values()]
     assert all(getattr(resolver, name) for name in resolver.__all__)
+
+
+def test_deepagents_gets_virtual_paths_and_is_told_of_what_it_would_drop(mono):
+    repo = mono({"AGENTS.md": "a", "apps/web/AGENTS.md": "w".encode("utf-16"), ".engineeringrules/x.md": "x"})
+    with pytest.warns(UserWarning, match="apps/web/AGENTS.md is left out"):
+        assert resolver.deepagents_memory("apps/web/a.ts", cwd=repo.root) == ["/AGENTS.md", "/.engineeringrules/x.md"]
+    assert resolver.deepagents_memory(repo.root, virtual=False)[0] == str(repo.root / "AGENTS.md")

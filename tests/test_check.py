@@ -2,7 +2,7 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from harness import FILE, PAY, POLICY, WEB, Repo, entry, posix_only
+from harness import FILE, PAY, POLICY, TOKEN, WEB, Repo, entry, posix_only
 
 REQUIRED = entry("required", "services/*")
 BASE = ("--base", "main")
@@ -104,7 +104,6 @@ def test_declarations_that_need_attention_are_named_at_their_lines(mono):
     ]
 
 
-TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 PROJECT_FILES = {
     "apps/web/package.json": '{"name": "web", "scripts": {"test:unit": "vitest"}}',
     "Makefile": "lint:\n\ttrue\n",

@@ -10,14 +10,14 @@ import click
 import pathspec
 import pytest
 import yaml
+from harness import PROJECT, validator
 from harness import toml as write_toml
-from harness import validator
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from resolver.cli import answer, quick, resolve, show
-from resolver.formats import flatyaml, jsontext, mentions, patterns, policy, toml
+from resolver.formats import flatyaml, jsontext, mentions, patterns, policy, records, toml
 from resolver.formats.gitignore import IgnoreFile
 from resolver.model.errors import FormatError
 
@@ -244,3 +244,24 @@ def test_the_quick_parser_agrees_with_click(command, words):
     context = click.Context(command)
     command.parse_args(context, list(words))
     assert answer.Options(**options) == answer.Options(**context.params)
+
+
+_STORED = [
+    (path.parts[-3], json.loads(path.read_text("utf-8")))
+    for path in sorted(PROJECT.glob("fixtures/formats/v1/repository/.memory/.review/*/*/*.json"))
+]
+
+
+@given(st.data())
+def test_the_record_parser_agrees_with_its_schemas(data):
+    folder, value = data.draw(st.sampled_from(_STORED))
+    key = data.draw(st.sampled_from(sorted({key for _, other in _STORED for key in other})))
+    odd = [None, True, 0, 1, 2, "", "fact", "../a", "0123456789ab", [], [1, 2], ["a", "b"], {}, [{}], {"email": 1}]
+    changed = data.draw(
+        st.sampled_from([{k: v for k, v in value.items() if k != key}, *({**value, key: v} for v in odd)])
+    )
+    try:
+        accepted = records.check_shape(changed, folder) is None
+    except FormatError:
+        accepted = False
+    assert accepted == validator(folder[:-1]).is_valid(changed)

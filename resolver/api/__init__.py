@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import warnings
+from pathlib import Path
 from typing import Any, cast
 
 from resolver.api.types import (
@@ -19,9 +21,10 @@ from resolver.api.types import (
 )
 from resolver.formats import jsontext
 from resolver.gate import check as gate
+from resolver.model.decisions import REPORTED
 from resolver.model.errors import GitError, PolicyError, RulewalkError, UsageError
 from resolver.render import explain as explaining
-from resolver.render import findings, manifest
+from resolver.render import findings, manifest, style
 from resolver.render import show as showing
 from resolver.resolution import request
 from resolver.system import schemas
@@ -40,6 +43,7 @@ __all__ = [
     "RulewalkError",
     "UsageError",
     "check",
+    "deepagents_memory",
     "explain",
     "packages",
     "resolve",
@@ -80,7 +84,32 @@ def show(
     """The decisions and the text of each file, ready for a prompt, in at most `max_bytes` of UTF-8."""
     if max_bytes is not None and max_bytes < 1:
         raise UsageError(f"max_bytes is {max_bytes}; give a number of 1 or more")
-    return showing.text(request.resolve(_request(targets, step, repo, changed, root, cwd)), max_bytes)
+    return showing.text(request.show(_request(targets, step, repo, changed, root, cwd)), max_bytes)
+
+
+def deepagents_memory(
+    *targets: AnyPath, virtual: bool = True, root: AnyPath | None = None, cwd: AnyPath | None = None
+) -> list[str]:
+    """The files that govern these paths, in reading order, for the `memory=` of `create_deep_agent`.
+
+    They are virtual paths, for a `FilesystemBackend(root_dir=ROOT, virtual_mode=True)`, or else absolute ones.
+    deepagents passes over what it cannot read, so that, a hold and a broken policy each raise a `UserWarning`.
+    """
+    result = request.resolve(_request(targets, "read", None, None, root, cwd))
+    for outcome in result.outcomes:
+        if outcome.decision.verdict == REPORTED:
+            warnings.warn(f"rulewalk: {outcome.repo} requires {outcome.decision.shortcut}: hold writes", stacklevel=2)
+    for notice in result.notices:
+        warnings.warn(f"rulewalk: {style.notice_line(notice, style.plain)}", stacklevel=2)
+    paths = []
+    for file in showing.loaded(result):
+        absolute = os.path.join(result.root.path, *file.real.split("/"))
+        try:
+            Path(absolute).read_text("utf-8")
+            paths.append(f"/{file.real}" if virtual else absolute)
+        except (OSError, UnicodeError):
+            warnings.warn(f"rulewalk: {file.path} is left out: it is not on the disk as UTF-8", stacklevel=2)
+    return paths
 
 
 def explain(*targets: AnyPath, step: Step = "write", root: AnyPath | None = None, cwd: AnyPath | None = None) -> str:

@@ -25,6 +25,7 @@ class Options(Record):
     changed: str | None = None
     root: str | None = None
     max_bytes: int | None = None
+    record: str | None = None
 
 
 def run(command: str, options: Options) -> int:
@@ -36,11 +37,22 @@ def _run(command: str, options: Options) -> int:
     if options.nul and not options.stdin:
         raise UsageError("-z goes with --stdin")
     listed = console.listed_paths(options.nul) if options.stdin else None
-    result = request.resolve(
+    result = (request.show if command == "show" else request.resolve)(
         request.Request(options.targets, options.step, options.repos, listed, options.changed, options.root)
     )
     console.out(_shown(result, options) if command == "show" else _resolved(result, options))
-    return boundary.HELD if result.held_paths else boundary.GO_ON
+    fault = boundary.GO_ON if options.record is None else boundary.guard(lambda: _record(result, options))
+    # A record that cannot be kept neither hides a hold nor stops a review.
+    return boundary.HELD if result.held_paths else fault if options.step == WRITE else boundary.GO_ON
+
+
+def _record(result: Result, options: Options) -> int:
+    from resolver.agents import recording
+    from resolver.render.manifest import manifest
+
+    asked = [str(shortcut) for shortcut in map(request.as_shortcut, options.targets) if shortcut]
+    recording.record(options.record or "", manifest(result), asked)
+    return boundary.GO_ON
 
 
 def _resolved(result: Result, options: Options) -> str:

@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
-import importlib
-
 import click
 
 from resolver import __version__
 from resolver.cli import boundary, console
-from resolver.model.spelling import closest
+from resolver.cli.lazy import LazyGroup
 
-_COMMANDS = ("resolve", "show", "explain", "check", "map", "packages", "declare", "schema")
+_COMMANDS = (
+    "resolve",
+    "show",
+    "explain",
+    "check",
+    "map",
+    "packages",
+    "declare",
+    "memory",
+    "report",
+    "install",
+    "uninstall",
+    "doctor",
+    "hook",
+    "mcp",
+    "schema",
+)
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            if not ctx.resilient_parsing and (meant := closest(cmd_name, _COMMANDS)):
-                ctx.fail(f"No such command '{cmd_name}'. Did you mean '{meant}'?")
-            return None
-        command: click.Command = importlib.import_module(f"resolver.cli.{cmd_name}").command
-        return command
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=LazyGroup,
+    sources={name: f"resolver.cli.{name}:command" for name in _COMMANDS},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(__version__, prog_name="rulewalk")
 def program() -> None:
     """Find the memory, rules and instructions that govern a path in a monorepo.

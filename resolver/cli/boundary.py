@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from resolver.cli import console
-from resolver.model.errors import RulewalkError
+from resolver.model.errors import RefusalError, RulewalkError
 from resolver.render import safe
 
 TYPE_CHECKING = False
@@ -20,7 +20,7 @@ def guard(command: Callable[[], int], on_bug: int = ERROR) -> int:
         return command()
     except RulewalkError as error:
         console.err(f"rulewalk: {safe.line(str(error))}\n")
-        return ERROR
+        return FAILED if isinstance(error, RefusalError) else ERROR
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:

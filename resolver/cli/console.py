@@ -74,3 +74,7 @@ def _unquoted(line: str) -> str:
         return os.fsdecode(os.fsencode(line[1:-1]).decode("unicode_escape").encode("latin-1"))
     except UnicodeError:
         return line
+
+
+def is_interactive() -> bool:
+    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))

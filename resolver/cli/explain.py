@@ -1,5 +1,8 @@
+import os
+
 import click
 
+from resolver.agents import hosts, native
 from resolver.cli import boundary, console, options
 from resolver.render import explain
 from resolver.resolution import request
@@ -9,8 +12,13 @@ from resolver.resolution import request
 @click.argument("targets", nargs=-1, metavar="[PATH] [SHORTCUT]")
 @options.step
 @options.repos
+@click.option(
+    "--host",
+    type=click.Choice(hosts.NAMES, case_sensitive=False),
+    help="Add what this host, started here, loads by itself, and what it misses or cuts.",
+)
 @options.root
-def command(targets: tuple[str, ...], step: str, repos: tuple[str, ...], root: str | None) -> int:
+def command(targets: tuple[str, ...], step: str, repos: tuple[str, ...], host: str | None, root: str | None) -> int:
     """Show every place looked at, and why it won or lost.
 
     It names the root, the owning package and each policy line involved. A hold is explained, and exits 0.
@@ -19,7 +27,12 @@ def command(targets: tuple[str, ...], step: str, repos: tuple[str, ...], root: s
     Examples:
       rulewalk explain services/pay/src/charge.py
       rulewalk explain apps/admin @rule:coding-rules
+      rulewalk explain apps/web/src/cart.ts --host codex
     """
     call = request.prepare_one(request.Request(targets, step, repos, root=root))
     console.out(explain.text(call, console.paint()))
+    if host:
+        chosen, here = hosts.named(host), call.engine.repository.root.inside(os.getcwd())
+        rows = native.comparison(chosen, call.engine.answer(call.targets[0]), here)
+        console.out(explain.host_section(chosen.title, here, rows, console.paint()))
     return boundary.GO_ON

@@ -12,7 +12,7 @@ from resolver.workspace.targets import Locator
 
 
 @click.command("map")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@options.as_json
 @click.option("--html", metavar="FILE", help="Write one self-contained page.")
 @click.option("--file", metavar="PATH", help="List the packages that this context file reaches.")
 @click.option("--all", "unfolded", is_flag=True, help="Give every package its own row.")

@@ -10,7 +10,7 @@ from resolver.resolution import request
 
 @click.command("packages")
 @click.argument("path", required=False)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@options.as_json
 @options.root
 def command(path: str | None, as_json: bool, root: str | None) -> int:
     """List the repository's packages.

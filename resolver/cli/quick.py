@@ -1,4 +1,4 @@
-"""Reads the arguments of a plain `resolve` or `show`. Anything unusual is left to click."""
+"""Reads the arguments of `hook`, and of a plain `resolve` or `show`. Anything unusual is left to click."""
 
 from __future__ import annotations
 
@@ -7,11 +7,22 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FLAGS = {"--json": "as_json", "--stdin": "stdin", "-z": "nul"}
-_VALUES = {"--step": "step", "--root": "root", "--changed": "changed", "--repo": "repos", "--max-bytes": "max_bytes"}
+_VALUES = {
+    "--step": "step",
+    "--root": "root",
+    "--changed": "changed",
+    "--repo": "repos",
+    "--max-bytes": "max_bytes",
+    "--record": "record",
+}
 
 
 def run(arguments: list[str]) -> int | None:
     """The exit code, or None if click must take the call."""
+    if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
+        from resolver.cli import hooked
+
+        return hooked.run(arguments[1:])
     if arguments[:1] not in (["resolve"], ["show"]) or (options := parse(arguments[0], arguments[1:])) is None:
         return None
     from resolver.cli import answer

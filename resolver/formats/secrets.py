@@ -54,3 +54,21 @@ def redact(text: str) -> str:
             pieces += [text[done:start], "[redacted]"]
         done = max(done, end)
     return "".join([*pieces, text[done:]])
+
+
+_PERSONAL = (
+    ("an e-mail address", r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}+@(?:[A-Za-z][\w-]{0,62}+\.){1,8}[A-Za-z]{2,24}\b"),
+    ("a phone number", r"(?<![\w.-])(?:\+\d(?:[ ().-]{0,2}\d){7,14}|\(?\d{3}[) .-]{1,2}\d{3}[ .-]\d{4})(?![\w-])"),
+)
+_CARD = r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\w-])"
+
+
+def personal(text: str) -> list[str]:
+    """The kinds of personal data in the text. They may belong there, so a reviewer is told and decides."""
+    found = [kind for kind, form in _PERSONAL if re.search(form, text)]
+    return found + ["a card number"] * any(map(_passes_luhn, re.findall(_CARD, text)))
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(char) for char in reversed(number) if char.isdigit()]
+    return sum(sum(divmod(digit * (1 + place % 2), 10)) for place, digit in enumerate(digits)) % 10 == 0

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from resolver.formats import secrets
-from resolver.gate import content, decided, entries
+from resolver.gate import content, decided, entries, history, memory
 from resolver.gate.change import Change
 from resolver.gate.survey import Survey
 from resolver.model.decisions import WRITE
@@ -60,6 +60,7 @@ def _of_everything(census: Census) -> tuple[list[Finding], str]:
         *(entries.unmatched(entry, written) for entry, written in dead),
         *entries.unused(survey, dead),
         *_common(survey, census.directories, files),
+        *memory.findings(census, list(files)),
     ]
     packages = len({census.repository.owner(directory) for directory in census.directories})
     return found, f"{counted(packages, 'package')} and {counted(len(files), 'context file')}"
@@ -86,7 +87,8 @@ def _of_change(change: Change, options: Options) -> tuple[list[Finding], str]:
         if change.edits_policy:
             found += entries.unused(everything, dead)
             found += (finding for finding in decided.notices(everything) if finding.code.startswith("inherit-"))
-    found += [*decided.once_each(holds), *_common(survey, directories, files)]
+    found += [*decided.once_each(holds), *_common(survey, directories, files), *history.findings(change)]
+    found += memory.findings(census, list(files), set(change.paths))
     return found, f"{counted(len(change.paths), 'path')} changed since {options.base}"
 
 
@@ -119,6 +121,8 @@ def _common(survey: Survey, directories: Iterable[str], files: Iterable[Document
 
 def _distinct(found: list[Finding]) -> Iterable[Finding]:
     """Where the engine and a lint say the same, the one that names its shortcut stays."""
+    explained = {f.path for f in found if f.code in ("stale-memory", "contested-memory")}
+    found = [f for f in found if f.code != "withheld-note" or f.path not in explained]
     ranked = sorted(found, key=lambda finding: finding.shortcut is not None)
     return {(f.code, f.path, f.line, f.message): f for f in ranked}.values()
 

@@ -33,6 +33,12 @@ def findings(census: Census, before: Repository) -> Iterator[Finding]:
         yield _finding(f"{name} {how} in {some(list(where))}", line, name)
     if dropped := sorted(set(before.policy.fail_on) - set(after.policy.fail_on)):
         yield _finding(f"[check] no longer fails on {', '.join(dropped)}")
+    if before.policy.leads and (
+        joined := [lead for lead in after.policy.leads or ["anyone"] if lead not in before.policy.leads]
+    ):
+        yield _finding(f"[review] now lets {some(joined)} approve")
+    if before.policy.guards_context and not after.policy.guards_context:
+        yield _finding("[hooks] now lets agents edit context unasked")
     if after.policy.max_bytes > before.policy.max_bytes:
         yield _finding(f"[check] max_bytes rises from {before.policy.max_bytes:,} to {after.policy.max_bytes:,}")
 

@@ -1,7 +1,10 @@
 """Every warning and finding code, with its cause. `docs/warnings.md` gives the remedies."""
 
 CODES = {
+    "approval-not-by-lead": "A decision on memory is not by one of the base's leads",
+    "contested-memory": "Two branches decided a key differently",
     "context-gap": "Packages lack a standard file, and nothing is declared about it",
+    "damaged-record": "A file of the review store cannot be used",
     "dead-command": "A package script or Make target does not exist",
     "dead-path": "A linked, imported or named path does not exist",
     "dead-reference": "A shortcut resolves to no file",
@@ -12,10 +15,12 @@ CODES = {
     "encoding": "A file or its name is not UTF-8",
     "git-failed": "git could not answer",
     "hidden-text": "A context file holds invisible characters",
+    "history-rewritten": "The change edits or deletes a record or event",
     "ignored-file": "git ignores a context file, so teammates do not get it",
     "inherit-cycle": "Inherit entries form a cycle",
     "inherit-unresolved": "An inherit entry's lender has no file",
     "manifest-invalid": "A package manifest cannot be read",
+    "moved-package": "Records belong to a package that is gone",
     "name-case": "A name differs in letter case",
     "near-miss": "A name is nearly the expected one",
     "nested-policy": "A policy below the root is ignored",
@@ -29,8 +34,12 @@ CODES = {
     "required-unmatched": "A pattern of a required entry matches no directory",
     "scope-invalid": "A rule's scope cannot be read",
     "secret": "A context file holds a credential",
+    "stale-memory": "An accepted record has expired, or its evidence is gone",
     "too-large": "A context file is over 1 MiB",
     "too-many-references": "A file has more references than are followed",
     "unreadable-file": "A context file cannot be read",
+    "unreviewed-context": "Leads are named, and context changed with no approval",
+    "unreviewed-memory": "Proposals wait for review, or an accepted record's file was deleted by hand",
     "unused-declaration": "An entry or pattern decides nothing",
+    "withheld-note": "A note is kept from agents",
 }

@@ -93,6 +93,7 @@ class Decision(Record):
 
 
 LOADED, DUPLICATE, SHADOWED, OMITTED, UNUSABLE = "loaded", "duplicate", "shadowed", "omitted", "unusable"
+WITHHELD = "withheld"
 
 
 class FileUse(Record):
@@ -102,3 +103,8 @@ class FileUse(Record):
     state: str
     reason: str | None = None
     """Why it was not loaded."""
+
+
+def use_of(file: Document) -> FileUse:
+    """For a file that serves."""
+    return FileUse(file, WITHHELD if file.withheld else LOADED, file.withheld)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from resolver.model import digest
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from resolver.model.errors import Notice
+    from resolver.model.history import Entry
     from resolver.model.shortcuts import Shortcut
 
     Scope = Callable[[str, bool], bool]
@@ -28,9 +31,15 @@ class Document:
         self.text = ""
         self.problem: Notice | None = None
         """Why it cannot be used."""
+        self.entry: Entry | None = None
+        """For an approved note, its record."""
+        self.withheld: str | None = None
+        """Why that note is kept from agents. It still counts as there, so it never causes a hold."""
         self.notices: list[Notice] = []
         self.scope: Scope | None = None
         self.scope_patterns: list[str] = []
+        self.on_demand = False
+        """A host's rule that applies to no path until someone asks for it."""
         self.references: list[tuple[Shortcut, int]] = []
         self.imports: list[tuple[str, int]] = []
         """Each `@word` that may name a file, with its line."""
@@ -41,9 +50,7 @@ class Document:
 
     @property
     def sha256(self) -> str:
-        import hashlib
-
-        return hashlib.sha256(self.text.encode()).hexdigest()
+        return digest.sha256(self.text)
 
     def refers_to(self, shortcut: Shortcut) -> bool:
         return any(reference.key == shortcut.key for reference, _ in self.references)

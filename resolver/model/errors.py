@@ -26,6 +26,10 @@ class UsageError(RulewalkError):
     """The arguments are wrong."""
 
 
+class OutsideRootError(UsageError):
+    """A path lies in no repository, or in another than the call's."""
+
+
 class GitError(RulewalkError):
     """git is missing, or could not answer."""
 
@@ -52,3 +56,7 @@ class UnusableError(Exception):
     def __init__(self, code: str, cause: str) -> None:
         super().__init__(cause)
         self.code, self.cause = code, cause
+
+
+class RefusalError(RulewalkError):
+    """An action on memory that is not allowed, or not possible. Nothing was changed."""

@@ -39,6 +39,11 @@ class Shortcut(Record):
         standard = _STANDARD.get(self.key)
         return self.kind, STANDARD.index(standard) if standard else len(STANDARD), fold(self.stem)
 
+    @property
+    def is_note(self) -> bool:
+        """Any memory but the brief and the design principles."""
+        return self.kind == MEMORY and self.key not in _STANDARD
+
     def __str__(self) -> str:
         return f"@{self.kind}:{self.name}"
 

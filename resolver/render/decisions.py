@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from resolver.render.style import Paint
     from resolver.resolution.result import Outcome, Result
 
-_FOR_AGENTS = (
+FOR_AGENTS = (
     "Gaps are for a maintainer to close (see `rulewalk declare`). Agents: never write the rule or the exemption."
 )
 
@@ -55,7 +55,9 @@ def decision_lines(outcome: Outcome, paint: Paint, split: bool = False) -> list[
 
 def sentence(outcome: Outcome, whom: str) -> str:
     decision, verdict = outcome.decision, outcome.decision.verdict
-    files = ", which extends ".join(file.path for file in decision.documents)
+    files = ", which extends ".join(
+        file.path + " (withheld: do not read it)" * bool(file.withheld) for file in decision.documents
+    )
     if verdict == rows.FOUND:
         return f"{whom} has {files}"
     if verdict == rows.INHERITED:
@@ -97,15 +99,18 @@ def _grounds(entry: Declaration) -> str:
     return "; ".join(filter(None, parts))
 
 
-def remarks(result: Result, paint: Paint) -> list[str]:
-    """What was passed over, what is wrong, and what is held."""
+def passed_over(result: Result, paint: Paint) -> list[str]:
     by_state: dict[str, list[str]] = {}
     for use in result.files:
-        if use.state not in (LOADED, UNUSABLE):  # an unusable file has a warning of its own
+        if use.state not in (LOADED, UNUSABLE, rows.WITHHELD):  # those two have warnings of their own
             label = use.state if use.state != rows.OMITTED else use.reason or use.state
             by_state.setdefault(label, []).append(use.document.path)
-    lines = [paint(f"Not loaded ({label}): {style.some(paths, 10)}", "faint") for label, paths in by_state.items()]
-    lines += [style.notice_line(notice, paint) for notice in result.notices]
+    return [paint(f"Not loaded ({label}): {style.some(paths, 10)}", "faint") for label, paths in by_state.items()]
+
+
+def remarks(result: Result, paint: Paint) -> list[str]:
+    """What was passed over, what is wrong, and what is held."""
+    lines = [*passed_over(result, paint), *(style.notice_line(notice, paint) for notice in result.notices)]
     if result.held_paths:
         others = any(set(outcome.paths) - set(result.held_paths) for outcome in result.outcomes)
         lines.append(
@@ -117,18 +122,21 @@ def remarks(result: Result, paint: Paint) -> list[str]:
 
 def actions(result: Result, paint: Paint) -> list[str]:
     gaps = sorted((o for o in result.outcomes if o.decision.verdict.is_gap), key=lambda o: o.decision.verdict.severity)
-    lines = dict.fromkeys(f"{paint('Recommended action:', 'strong')} {safe.line(action(gap))}" for gap in gaps)
-    return [_FOR_AGENTS, *lines] if lines else []
+    lines = dict.fromkeys(action_line(gap, paint) for gap in gaps)
+    return [FOR_AGENTS, *lines] if lines else []
 
 
-def action(gap: Outcome) -> str:
+def action_line(gap: Outcome, paint: Paint = style.plain) -> str:
     assert gap.recommendation
     subject = f"{gap.decision.shortcut} for {gap.repo}"
-    if gap.mention:
-        subject += f" (referenced at {gap.mention[0]}:{gap.mention[1]})"
+    return recommended(subject, gap.recommendation.create, gap.mention, gap.other_worktrees, paint)
+
+
+def recommended(subject: str, create: str, mention: tuple[str, int] | None, elsewhere: list[str], paint: Paint) -> str:
+    if mention:
+        subject += f" (referenced at {mention[0]}:{mention[1]})"
     first = "report the gap or propose a draft"
-    if gap.other_worktrees:
-        first = f"another worktree has it ({style.some(gap.other_worktrees)}): rerun there; do not copy it"
-    return (
-        f"{subject} - {first}. A maintainer can add {gap.recommendation.create}, inherit one, or declare it not needed."
-    )
+    if elsewhere:
+        first = f"another worktree has it ({style.some(elsewhere)}): rerun there; do not copy it"
+    action = f"{subject} - {first}. A maintainer can add {create}, inherit one, or declare it not needed."
+    return f"{paint('Recommended action:', 'strong')} {safe.line(action)}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from resolver.model.decisions import LOADED
-from resolver.model.paths import lineage
+from resolver.model.paths import ROOT, lineage
 from resolver.render import decisions, safe, style
 
 TYPE_CHECKING = False
@@ -91,6 +91,8 @@ def _why(look: Look, decision: Decision) -> str:
         return f"{_entry(look.entry)}: {_ENTRIES[look.outcome]}"
     if look.document and look.document.problem:
         return f"passed over: {look.document.problem.message}"
+    if look.document and look.document.withheld and look.outcome in ("chosen", "extended"):
+        return f"counts as there, but is withheld as {look.document.withheld}"
     return _PLACES[look.outcome].format(file=decision.file)
 
 
@@ -108,3 +110,10 @@ def _entry(entry: Declaration) -> str:
 def _ending(result: Result, paint: Paint) -> list[str]:
     lines = [*(style.notice_line(notice, paint) for notice in result.notices), *decisions.actions(result, paint)]
     return ["", *lines] if lines else []
+
+
+def host_section(title: str, launched_in: str | None, rows: list[tuple[str, str]], paint: Paint) -> str:
+    place = "outside the root" if launched_in is None else "at the root" if launched_in == ROOT else f"in {launched_in}"
+    table = style.table([(safe.line(path), safe.line(words)) for path, words in rows], "  ")
+    heading = paint(safe.line(f"{title} by itself, started {place}"), "strong")
+    return "\n".join(["", heading, *(table or ["  no file governs this path"]), ""])

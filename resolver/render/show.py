@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from resolver.render.style import Paint
     from resolver.resolution.result import Result
 
+_MAX_INDEX_LINE = 120
 _OVER_BUDGET = "over --max-bytes"
 
 
@@ -24,14 +25,16 @@ def text(result: Result, budget: int | None = None, paint: Paint = style.plain) 
     head = "\n".join(lines) + "\n"
     sections = {file: section(file, paint) for file in loaded(result)}
     whole = head + "".join(sections.values())
-    if budget is None or size(whole) <= budget:
+    if budget is None or size(whole + note_index(result)) <= budget:
+        return whole + note_index(result)
+    if size(whole) <= budget:
         return whole
-    notes = {file: f"  {safe.line(file.path)} ({file.size:,} bytes)\n" for file in sections}
+    notes = {file: note(file) for file in sections}
     heading = f"Left out to fit {budget:,} bytes; read these yourself:\n"
     room = budget - size(head + heading + "".join(notes.values()))
     if room < 0:
         return _cut(head + heading * bool(notes) + "".join(notes.values()), budget)
-    kept = fitting(result, room, lambda file: size(sections[file]) - size(notes[file]))
+    kept = fitting(result, list(sections), room, lambda file: size(sections[file]) - size(notes[file]))
     left_out = "".join(note for file, note in notes.items() if file not in kept)
     return head + heading + left_out + "".join(body for file, body in sections.items() if file in kept)
 
@@ -49,13 +52,28 @@ def as_json(result: Result, budget: int | None = None) -> str:
         value = manifest(result._replace(files=files))
         for entry, use in zip(value["files"], files, strict=True):
             entry["text"] = safe.visible(use.document.text) if use.state == LOADED else None
+        listed = result.notes.listed if result.notes else ()
+        value["notes"] = [{"key": str(n.shortcut), "repo_path": n.holder, "cues": list(n.cues)} for n in listed]
         return jsontext.pretty(value)
 
     whole = with_text(set(loaded(result)))
     if budget is None or len(whole) <= budget:
         return whole
     room = budget - len(with_text(set()))
-    return with_text(fitting(result, room, lambda file: len(jsontext.compact(safe.visible(file.text)))))
+    return with_text(fitting(result, loaded(result), room, lambda file: len(jsontext.compact(safe.visible(file.text)))))
+
+
+def note_index(result: Result) -> str:
+    if not result.notes or not (result.notes.listed or result.notes.unlisted):
+        return ""
+    lines = [
+        "",
+        "Notes in scope; read one with `rulewalk show KEY PATH`, or search with `rulewalk memory recall WORDS`:",
+    ]
+    for listed in result.notes.listed:
+        cues = f" ({'; '.join(listed.cues)})" if listed.cues else ""
+        lines.append("  " + safe.line(f"{listed.shortcut}{cues}")[:_MAX_INDEX_LINE])
+    return "\n".join([*lines, *[f"  and up to {result.notes.unlisted:,} more"] * bool(result.notes.unlisted), ""])
 
 
 def loaded(result: Result) -> list[Document]:
@@ -66,11 +84,15 @@ def section(file: Document, paint: Paint = style.plain) -> str:
     return f"\n{paint(f'==> {safe.line(file.path)} <==', 'strong')}\n{safe.block(file.text).rstrip()}\n"
 
 
-def fitting(result: Result, room: int, cost: Callable[[Document], int]) -> set[Document]:
+def note(file: Document) -> str:
+    return f"  {safe.line(file.path)} ({file.size:,} bytes)\n"
+
+
+def fitting(result: Result, files: list[Document], room: int, cost: Callable[[Document], int]) -> set[Document]:
     """As many whole files as fit: the required ones first, then the nearest."""
     required = {file.real for o in result.outcomes if o.decision.required for file in o.decision.documents}
     kept = set()
-    for file in sorted(loaded(result), key=lambda file: (file.real not in required, -len(segments(file.holder)))):
+    for file in sorted(files, key=lambda file: (file.real not in required, -len(segments(file.holder)))):
         if (price := cost(file)) <= room:
             kept.add(file)
             room -= price

@@ -13,7 +13,16 @@ if TYPE_CHECKING:
     Paint = Callable[[str, str], str]
     """Takes text and the name of its part."""
 
-_CODES = {"OK": "32", "INHERIT": "36", "EXEMPT": "34", "WARNING": "33", "HOLD": "1;31", "strong": "1", "faint": "2"}
+_CODES = {
+    "OK": "32",
+    "INHERIT": "36",
+    "EXEMPT": "34",
+    "WARNING": "33",
+    "HOLD": "1;31",
+    "removed": "31",
+    "strong": "1",
+    "faint": "2",
+}
 
 
 def plain(text: str, part: str) -> str:

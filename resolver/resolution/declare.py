@@ -9,13 +9,13 @@ from resolver.formats import encoding, entries, patterns, policy, toml
 from resolver.model import shortcuts
 from resolver.model.decisions import HELD, WRITE, Target
 from resolver.model.documents import MAX_BYTES
-from resolver.model.errors import FormatError, RulewalkError, UsageError
+from resolver.model.errors import FormatError, RefusalError, RulewalkError, UsageError
 from resolver.model.paths import ROOT, join, normalise, segments
 from resolver.model.policy import EXEMPT, INHERIT, POLICY_FILE, POLICY_VERSION, REQUIRED, Declaration
 from resolver.model.record import Record
 from resolver.resolution.engine import Engine
 from resolver.resolution.result import Result, gather
-from resolver.system import files, locks
+from resolver.system import files, identity, locks
 from resolver.workspace.repository import Repository
 from resolver.workspace.targets import Locator
 from resolver.workspace.tree import DIRECTORY
@@ -44,6 +44,10 @@ class Declared(Record):
 
 
 def declare(wish: Wish, root: str | None) -> Declared:
+    if caller := identity.agent():
+        raise RefusalError(
+            f"declare is a person's command, and {caller[1]} says that an agent is calling; report the gap"
+        )
     _check_options(wish)
     locator = Locator(root)
     repos = tuple(_pattern(locator, written) for written in wish.repos)
@@ -54,7 +58,7 @@ def declare(wish: Wish, root: str | None) -> Declared:
     except FormatError as error:
         raise UsageError(error.cause) from None
     found = locator.repository.root
-    with locks.writing(os.path.join(found.path, POLICY_FILE)):
+    with locks.writing(found.path):
         tree = WorkTree(found, locator.finder)  # read afresh: another writer may have gone first
         repository = Repository(found, tree)
         repository.faults(fatal=True)

@@ -26,6 +26,7 @@ class Answer:
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
         self.instructions: list[FileUse] = []
+        self.imports: dict[Document, list[Document]] = {}
         self.decisions: dict[tuple[str, str], Decision] = {}
         self.out_of_scope: list[Decision] = []
         """Rules on the way up that nothing asked for, and whose scope leaves the target out."""
@@ -36,7 +37,7 @@ class Answer:
     @property
     def loaded(self) -> list[Document]:
         instructions = [use.document for use in self.instructions if use.state == LOADED]
-        return instructions + [file for decision in self.decisions.values() for file in decision.documents]
+        return instructions + [f for decision in self.decisions.values() for f in decision.documents if not f.withheld]
 
     def serves(self, target: Target) -> bool:
         return all(probe.passes(target) == passed for probe, passed in self.subject.probes.items())
@@ -84,8 +85,8 @@ class Engine:
             if shortcut.key not in answer.decisions:
                 answer.decisions[shortcut.key] = decide(repository, answer.subject, shortcut, step)
         if not self.asked:
-            stack = Stack(repository, directory)
-            answer.instructions = list(stack.uses.values())
+            stack = Stack(repository, answer.subject)
+            answer.instructions, answer.imports = list(stack.uses.values()), stack.imports
             answer.notices += stack.notices
             self._add_other_rules(answer, step)
         self._follow(answer, step)

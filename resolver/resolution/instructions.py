@@ -1,43 +1,54 @@
-"""Stacks `AGENTS.md` and `CLAUDE.md` from the root down, with their imports."""
+"""Stacks `AGENTS.md` and the hosts' own files from the root down, with their imports."""
 
 from __future__ import annotations
 
-from resolver.model.decisions import DUPLICATE, LOADED, SHADOWED, UNUSABLE, FileUse
+from resolver.model.decisions import DUPLICATE, OMITTED, SHADOWED, UNUSABLE, FileUse, use_of
 from resolver.model.errors import Notice, UnusableError
+from resolver.model.hostfiles import AGENTS, OVERRIDE, placed
 from resolver.model.paths import ROOT, join, lineage, normalise, parent, segments
 from resolver.model.shortcuts import FOLDERS, INSTRUCTION
-from resolver.workspace.library import INSTRUCTION_FILES
+from resolver.resolution.decide import Probe
 from resolver.workspace.tree import DIRECTORY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from resolver.model.documents import Document
+    from resolver.resolution.decide import Subject
     from resolver.workspace.repository import Repository
 
-_OVERRIDE, _AGENTS, _ = INSTRUCTION_FILES
+OUT_OF_SCOPE = "its scope leaves the path out"
 _KINDS = {folder: kind for kind, folder in FOLDERS.items()}
 
 
 class Stack:
-    """The instructions for one directory, in reading order."""
+    """The instructions for one target, in reading order."""
 
-    def __init__(self, repository: Repository, directory: str) -> None:
+    def __init__(self, repository: Repository, subject: Subject) -> None:
         self._tree, self._library = repository.tree, repository.library
         self.uses: dict[Document, FileUse] = {}
         self.notices: list[Notice] = []
         self._texts: dict[str, Document] = {}
         self._replaced: dict[str, Document] = {}
-        for step in reversed(lineage(directory)):
+        self.imports: dict[Document, list[Document]] = {}
+        """For each file, those that it imports by a path from itself, which is how the hosts read an import."""
+        self._subject, self._omitted = subject, list[FileUse]()
+        for step in reversed(lineage(subject.target.directory)):
             self._add_directory(step)
+        for use in self._omitted:  # last, since an import loads a rule whatever its scope
+            self.uses.setdefault(use.document, use)
 
     def _add_directory(self, directory: str) -> None:
         names = self._library.shelf(directory).instructions
         files = {name: self._library.document(join(directory, name), INSTRUCTION, directory) for name in names}
         for name, file in files.items():
-            override = files.get(_OVERRIDE)
-            if name == _AGENTS and override and not override.problem and file not in self.uses:
+            override = files.get(OVERRIDE)
+            if name == AGENTS and override and not override.problem and file not in self.uses:
                 self.uses[file] = FileUse(file, SHADOWED, f"{override.path} replaces it")
                 self._replaced[file.real] = file
+            elif file.on_demand:
+                self._omitted.append(FileUse(file, OMITTED, "it loads only on demand"))
+            elif file.scope and not self._subject.passes(Probe(file, directory, directory)):
+                self._omitted.append(FileUse(file, OMITTED, OUT_OF_SCOPE))
             else:
                 self._add(file)
 
@@ -54,7 +65,7 @@ class Stack:
             if twin := self._twin(file, imported):
                 self.uses[file] = FileUse(file, DUPLICATE, f"the same as {twin.path}")
             else:
-                self.uses[file] = FileUse(file, LOADED)
+                self.uses[file] = use_of(file)
                 self._texts[file.text.strip()] = file
             pending += reversed(imported)
 
@@ -81,7 +92,10 @@ class Stack:
         places = [normalise(word, base) for base in ([ROOT] if outside else [parent(file.real), ROOT])]
         for path in places:
             if path and self._is_file(path):
-                return self._library.document(path, *kind_and_holder(path))
+                found = self._library.document(path, *kind_and_holder(path))
+                if path == places[0] and not outside:
+                    self.imports.setdefault(file, []).append(found)
+                return found
         if outside or places[0] is None:
             if is_markdown:
                 message = f"@{word} is outside the root, so it is not read; move the text into the repository"
@@ -104,4 +118,5 @@ def kind_and_holder(path: str) -> tuple[str, str]:
     for depth, name in enumerate(names[:-1]):
         if name.lower() in _KINDS:
             return _KINDS[name.lower()], "/".join(names[:depth]) or ROOT
-    return INSTRUCTION, parent(path)
+    place = placed(path)
+    return INSTRUCTION, place[0] if place else parent(path)

@@ -94,6 +94,13 @@ def resolve(request: Request) -> Result:
     return prepare(request).result()
 
 
+def show(request: Request) -> Result:
+    from resolver.resolution.notes import indexed
+
+    call = prepare(request)
+    return indexed(call.result(), call.engine, call.targets)
+
+
 def as_shortcut(word: str) -> shortcuts.Shortcut | None:
     """None for a path. `@scope/pkg` is a path, but `@rules:x` is a slip."""
     if shortcuts.kind_of(word):

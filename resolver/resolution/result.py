@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from resolver.formats.jsontext import well_formed
-from resolver.model.decisions import DUPLICATE, HELD, LOADED, OMITTED, SHADOWED, UNUSABLE, FileUse
+from resolver.model.decisions import DUPLICATE, HELD, LOADED, OMITTED, SHADOWED, UNUSABLE, WITHHELD, FileUse, use_of
 from resolver.model.errors import Notice
 from resolver.model.paths import ROOT, segments
 from resolver.model.record import Record
 from resolver.resolution.advice import Adviser, Recommendation, recommend
+from resolver.resolution.instructions import OUT_OF_SCOPE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,11 +17,12 @@ if TYPE_CHECKING:
     from resolver.model.decisions import Decision, Look, Target
     from resolver.model.documents import Document
     from resolver.resolution.engine import Answer, Engine
+    from resolver.resolution.notes import NoteIndex
     from resolver.workspace.root import Root
 
-_RANK = {state: rank for rank, state in enumerate((LOADED, DUPLICATE, SHADOWED, OMITTED, UNUSABLE))}
+_RANK = {state: rank for rank, state in enumerate((LOADED, WITHHELD, DUPLICATE, SHADOWED, OMITTED, UNUSABLE))}
 _WHY_OMITTED = {
-    "scope": "its scope leaves the path out",
+    "scope": OUT_OF_SCOPE,
     "exempt": "the path is exempt",
     "own": "the package must have its own",
 }
@@ -45,6 +47,8 @@ class Result(Record):
     files: list[FileUse]
     notices: list[Notice]
     held_paths: list[str]
+    notes: NoteIndex | None = None
+    """Set where text is delivered: by `show` and the hooks."""
 
     @property
     def most_severe(self) -> Outcome | None:
@@ -65,7 +69,7 @@ def gather(engine: Engine, step: str, targets: Iterable[Target], notices: Iterab
         found.update(answer.notices)
         found.update(n for d in (*answer.decisions.values(), *answer.out_of_scope) for n in d.notices)
     found.update(use.document.problem for use in files if use.document.problem)
-    found.update(notice for use in files if use.state == LOADED for notice in use.document.notices)
+    found.update(notice for use in files if use.state in (LOADED, WITHHELD) for notice in use.document.notices)
     held = {path for outcome in outcomes if outcome.decision.verdict == HELD for path in outcome.paths}
     return Result(engine.repository.root, step, outcomes, files, sorted(found, key=lambda n: n.order), sorted(held))
 
@@ -97,7 +101,7 @@ def _files(groups: dict[Answer, list[str]], outcomes: list[Outcome]) -> list[Fil
     uses = [use for answer in groups for use in answer.instructions]
     loaded = [(o.decision.shortcut.order, file) for o in outcomes for file in reversed(o.decision.documents)]
     loaded.sort(key=lambda pair: (pair[0], segments(pair[1].holder)))
-    uses += [FileUse(file, LOADED, None) for _, file in loaded]
+    uses += [use_of(file) for _, file in loaded]
     for answer in groups:
         for decision in (*answer.decisions.values(), *answer.out_of_scope):
             uses += [use for look in decision.looks if look.document and (use := _passed_over(look, decision))]

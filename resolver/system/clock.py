@@ -1,4 +1,4 @@
-"""The date, which is all that an answer takes from the clock."""
+"""The clock. An answer takes from it only what has expired."""
 
 import time
 
@@ -6,3 +6,8 @@ import time
 def today() -> str:
     """The day in UTC, as YYYY-MM-DD."""
     return time.strftime("%Y-%m-%d", time.gmtime())
+
+
+def now(plus: int = 0) -> str:
+    """The time in UTC, `plus` seconds on, as RFC 3339. These order correctly as text."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + plus))

@@ -50,10 +50,12 @@ def too_large(limit: int) -> UnusableError:
     return UnusableError("too-large", f"is larger than {limit >> 20} MiB; shorten or split it")
 
 
-def write(path: str, data: bytes) -> None:
+def write(path: str, data: bytes, parents: bool = False) -> None:
     """Replace the file in one step, keeping its permissions. A link is written through."""
     path = os.path.realpath(path)
     folder, name = os.path.split(path)
+    if parents:
+        os.makedirs(folder, exist_ok=True)
     scratch = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
     try:
         with open(scratch, "xb") as file:
@@ -66,3 +68,25 @@ def write(path: str, data: bytes) -> None:
     finally:
         if os.path.lexists(scratch):
             os.unlink(scratch)
+
+
+def prune(folder: str, top: str) -> None:
+    """Remove the folder if it is empty, and so on up to `top`."""
+    try:
+        while len(folder) > len(top):
+            os.rmdir(folder)
+            folder = os.path.dirname(folder)
+    except OSError:
+        pass
+
+
+def sync(folder: str) -> None:
+    """Make the renames in a folder outlast a power cut, where the system allows."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        pass

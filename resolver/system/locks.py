@@ -1,34 +1,63 @@
-"""Locks between rulewalk processes. Lock files stay out of the work tree."""
+"""Locks between rulewalk processes. They leave no file in the work tree, and end with the process."""
 
 from __future__ import annotations
 
-import hashlib
+import errno
 import os
-import tempfile
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
-import filelock
-import platformdirs
-
+from resolver.model import digest
 from resolver.model.errors import RulewalkError
 
-_PATIENCE = 30
+_PATIENCE = 60
 
 
 @contextmanager
-def writing(path: str) -> Iterator[None]:
-    """Wait until no other rulewalk of this user is writing `path`."""
-    name = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:32]
+def writing(folder: str) -> Iterator[None]:
+    """Wait until no other rulewalk is writing in `folder`."""
+    with ExitStack() as held:
+        try:
+            if not _lock_folder(folder, held):
+                _lock_file(folder, held)
+        except TimeoutError:
+            raise RulewalkError(f"another process has been writing in {folder} for {_PATIENCE} s; try again") from None
+        yield
+
+
+def _lock_folder(folder: str, held: ExitStack) -> bool:
+    """A lock on the folder itself binds writers that share no home, such as agents in sandboxes."""
+    if sys.platform == "win32":
+        return False
+    import fcntl
+
+    deadline = time.monotonic() + _PATIENCE
     try:
-        with filelock.FileLock(os.path.join(_folder(), f"rulewalk-{name}.lock"), timeout=_PATIENCE):
-            yield
-    except filelock.Timeout:
-        raise RulewalkError(f"another rulewalk has been writing {path} for {_PATIENCE} s; try again") from None
+        held.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+    except OSError:
+        return False
+    while time.monotonic() < deadline:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        except OSError as error:
+            if error.errno != errno.EWOULDBLOCK:
+                return False  # some network disks cannot lock a folder
+        time.sleep(0.01)
+    raise TimeoutError
 
 
-def _folder() -> str:
-    folder = os.path.join(platformdirs.user_cache_dir("rulewalk"), "locks")
+def _lock_file(folder: str, held: ExitStack) -> None:
+    import tempfile
+
+    import filelock
+    import platformdirs
+
+    place = os.path.join(platformdirs.user_cache_dir("rulewalk"), "locks")
     with suppress(OSError):
-        os.makedirs(folder, exist_ok=True)
-    return folder if os.access(folder, os.W_OK) else tempfile.gettempdir()
+        os.makedirs(place, exist_ok=True)
+    name = f"rulewalk-{digest.sha256(os.path.realpath(folder))[:32]}.lock"
+    place = place if os.access(place, os.W_OK) else tempfile.gettempdir()
+    held.enter_context(filelock.FileLock(os.path.join(place, name), timeout=_PATIENCE))

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import json
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from resolver.model.errors import UsageError
 
@@ -22,3 +25,20 @@ def text(name: str) -> str:
     if name not in names():
         raise UsageError(f"there is no schema '{name}'; use one of: {', '.join(names())}")
     return (_folder() / f"{name}{_SUFFIX}").read_text(encoding="utf-8")
+
+
+def fault(name: str, value: object) -> str | None:
+    """The main way in which `value` fails the schema. It never quotes the value, which may hold a secret."""
+    from jsonschema.exceptions import best_match
+
+    if (error := best_match(_validator(name).iter_errors(value))) is None:
+        return None
+    return f"{error.json_path}: {error.message if error.validator == 'required' else f'wrong {error.validator}'}"
+
+
+@cache
+def _validator(name: str) -> Any:
+    import jsonschema
+    from referencing import Registry
+
+    return jsonschema.Draft202012Validator(json.loads(text(name)), registry=Registry())

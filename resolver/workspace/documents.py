@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from resolver.formats import encoding, frontmatter, markdown
+from resolver.model import hostfiles
 from resolver.model.documents import MAX_BYTES, Document
 from resolver.model.errors import FormatError, Notice, UnusableError
-from resolver.model.shortcuts import RULE
+from resolver.model.shortcuts import INSTRUCTION, RULE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +35,10 @@ def load(tree: Tree, path: str, kind: str, holder: str) -> Document:
     if codec == encoding.LEGACY:
         document.notices.append(legacy_encoding(path))
     if kind == RULE and front.fields:
-        _read_scope(document, front)
+        _read_scope(document, front, _SCOPE_KEYS)
+    elif kind == INSTRUCTION and (place := hostfiles.placed(path)) and (folder := place[1]):
+        everywhere = _read_scope(document, front, (folder.scope_key,))
+        document.on_demand = folder.on_demand and not everywhere and document.scope is None
     if "@" in front.body:
         _read_mentions(document, front)
     return document
@@ -50,17 +54,18 @@ def legacy_encoding(path: str) -> Notice:
     return Notice("encoding", "is not UTF-8, so it was read as Windows-1252; save it as UTF-8", path)
 
 
-def _read_scope(document: Document, front: frontmatter.FrontMatter) -> None:
+def _read_scope(document: Document, front: frontmatter.FrontMatter, keys: tuple[str, ...]) -> bool:
+    """True if the front matter makes the rule apply to every path: by `alwaysApply`, or by a fault."""
     from resolver.formats import globs, patterns
 
-    fields = [front.fields[key] for key in _SCOPE_KEYS if key in front.fields]
+    fields = [front.fields[key.lower()] for key in keys if key.lower() in front.fields]
     always = front.fields.get("alwaysapply")
     if always and [value.lower() for value in always.values] == ["true"]:
-        return
+        return True
     try:
-        for key in ("path", "glob", "applyto"):
-            if key in front.fields and not fields:
-                raise FormatError(f"'{key}' is not a scope key; write paths:", front.fields[key].line)
+        for key in ("path", "paths", "glob", "globs", "applyto"):
+            if key in front.fields and front.fields[key].values and not fields:
+                raise FormatError(f"'{key}' is not a scope key here; write {keys[0]}:", front.fields[key].line)
         if fields and not front.closed:
             raise FormatError("the front matter is not closed; end it with a line of ---", 1)
         if not all(field.closed for field in fields):
@@ -73,6 +78,8 @@ def _read_scope(document: Document, front: frontmatter.FrontMatter) -> None:
     except FormatError as error:
         message = f"{error.cause}. Until then the rule applies to every path"
         document.notices.append(Notice("scope-invalid", message, document.path, error.line or fields[0].line))
+        return True
+    return False
 
 
 def _read_mentions(document: Document, front: frontmatter.FrontMatter) -> None:

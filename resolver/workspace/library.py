@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
+from resolver.formats import notes
 from resolver.model.documents import MAX_BYTES
 from resolver.model.errors import Notice, UnusableError
+from resolver.model.hostfiles import HOST_FOLDERS, INSTRUCTION_FILES, RULE_FOLDERS, TUCKED_FILES
 from resolver.model.paths import ROOT, join, segments, split
 from resolver.model.policy import POLICY_FILE
 from resolver.model.record import Record
-from resolver.model.shortcuts import FOLDERS, Shortcut
+from resolver.model.shortcuts import FOLDERS, MEMORY, Shortcut
 from resolver.workspace import documents
 from resolver.workspace.tree import DIRECTORY, FILE, LINK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from resolver.model.documents import Document
+    from resolver.workspace.store import Store
     from resolver.workspace.tree import Tree
 
     Folder = tuple[str, str]
     """A folder's path as written, and once links are followed."""
 
-INSTRUCTION_FILES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
 _KINDS = {folder: kind for kind, folder in FOLDERS.items()}
 _INSTRUCTIONS = {name.lower(): name for name in INSTRUCTION_FILES}
 _MISNAMED_POLICIES = (".context-rules.toml", "context_rules.toml", "context-rules.toml.txt", "context-rule.toml")
-_OF_INTEREST = frozenset([*_KINDS, *_INSTRUCTIONS, POLICY_FILE, *_MISNAMED_POLICIES])
+_MANUALS = frozenset(["doc", "docs", "content", "site", "website"])
+_OF_INTEREST = frozenset([*_KINDS, *_INSTRUCTIONS, *HOST_FOLDERS, POLICY_FILE, *_MISNAMED_POLICIES])
 
 
 class Shelf(Record):
@@ -31,6 +34,7 @@ class Shelf(Record):
 
     folders: dict[str, list[Folder]]
     instructions: tuple[str, ...]
+    """In reading order, relative to the directory. The hosts' own rule files are among them."""
     notices: tuple[Notice, ...]
 
 
@@ -40,6 +44,7 @@ EMPTY = Shelf({}, (), ())
 class Library:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._store: Store | None = None
         self._shelves: dict[str, Shelf] = {}
         self._documents: dict[str, Document] = {}
         self._found: dict[tuple[str, Shortcut], tuple[Document, ...]] = {}
@@ -47,8 +52,24 @@ class Library:
 
     def document(self, path: str, kind: str, holder: str) -> Document:
         if path not in self._documents:
-            self._documents[path] = documents.load(self._tree, path, kind, holder)
+            file = self._documents[path] = documents.load(self._tree, path, kind, holder)
+            if notes.MARK in file.text:
+                from resolver.workspace.vetting import vet
+
+                vet(file, self.store)
         return self._documents[path]
+
+    @property
+    def store(self) -> Store:
+        if self._store is None:
+            from resolver.workspace.store import Store
+
+            self._store = Store(self._tree)
+        return self._store
+
+    @property
+    def has_store(self) -> bool:
+        return any(".review" in self._tree.entries(real) for _, real in self.shelf(ROOT).folders.get(MEMORY, ()))
 
     def shelf(self, directory: str) -> Shelf:
         if directory not in self._shelves:
@@ -74,21 +95,27 @@ class Library:
         if kind not in self.shelf(directory).folders:
             return []
         if (directory, kind) not in self._listed:
-            pending = [(ROOT, real) for _, real in self.shelf(directory).folders[kind]]
-            found, seen = [], {real for _, real in pending}
-            while pending:
-                below, real = pending.pop()
-                for name in sorted(self._tree.entries(real)):
-                    if name[0] == "." or name == "node_modules":
-                        continue
-                    inner = self._real_folder(join(real, name))
-                    if inner is None or name.lower().endswith(".md"):
-                        found.append(join(below, name))
-                    elif inner not in seen:
-                        seen.add(inner)
-                        pending.append((join(below, name), inner))
-            self._listed[directory, kind] = sorted(found)
+            self._listed[directory, kind] = self._below([real for _, real in self.shelf(directory).folders[kind]])
         return self._listed[directory, kind]
+
+    def _below(self, folders: list[str]) -> list[str]:
+        pending, found, seen = [(ROOT, real) for real in folders], [], set(folders)
+        while pending:
+            below, real = pending.pop()
+            for name, kind in sorted(self._tree.entries(real).items()):
+                if name[0] == "." or name == "node_modules":
+                    continue
+                inner = None if kind == FILE else self._real_folder(join(real, name))
+                if inner is None or name.lower().endswith(".md"):
+                    found.append(join(below, name))
+                elif inner not in seen:
+                    seen.add(inner)
+                    pending.append((join(below, name), inner))
+        return sorted(found)
+
+    def note(self, directory: str, name: str) -> Document:
+        """The memory file with a name that `files` gave."""
+        return self.document(join(self.shelf(directory).folders[MEMORY][0][0], name), MEMORY, directory)
 
     def shortcuts(self, directory: str, kind: str) -> list[Shortcut]:
         return [Shortcut(kind, file[:-3]) for file in self.files(directory, kind) if file.lower().endswith(".md")]
@@ -131,7 +158,28 @@ class Library:
                     notices.append(Notice(error.code, error.cause, path))
             elif notice := self._misplaced(path):
                 notices.append(notice)
-        return Shelf(folders, tuple(name for name in INSTRUCTION_FILES if name in names), tuple(notices))
+        instructions = [name for name in INSTRUCTION_FILES if name in names]
+        if split(directory)[1] == ".claude":
+            instructions = [name for name in instructions if f".claude/{name}" not in TUCKED_FILES]
+        if any(name in HOST_FOLDERS for name in names):
+            instructions += self._host_files(directory, notices)
+        return Shelf(folders, tuple(instructions), tuple(notices)) if folders or instructions or notices else EMPTY
+
+    def _host_files(self, directory: str, notices: list[Notice]) -> list[str]:
+        found = []
+        for file in TUCKED_FILES:
+            folder, name = split(file)
+            if (real := self._real_folder(join(directory, folder))) and name in self._tree.entries(real):
+                found.append(file)
+        for rules in RULE_FOLDERS:
+            path = join(directory, rules.path)
+            try:
+                real = self._tree.follow(path)
+            except UnusableError as error:
+                notices.append(Notice(error.code, error.cause, path))
+                continue
+            found += [join(rules.path, name) for name in self._below([real]) if name.lower().endswith(rules.suffix)]
+        return found
 
     def _open_folder(self, path: str) -> str:
         real = self._tree.follow(path)
@@ -146,6 +194,8 @@ class Library:
         directory, name = split(path)
         lower = name.lower()
         if lower in _INSTRUCTIONS and name != _INSTRUCTIONS[lower] and self._tree.kind(path) in (FILE, LINK):
+            if not _MANUALS.isdisjoint(segments(directory)):
+                return None  # a page about agents, not one for them
             message = f"is not loaded, since agents look for {_INSTRUCTIONS[lower]}; rename it if it is for them"
             return Notice("name-case", message, path)
         if lower == POLICY_FILE and directory != ROOT:

@@ -26,6 +26,10 @@ class Root(Record):
         at_top = self.checkout and self.checkout.top == self.path
         return (self.checkout.main_name if self.checkout and at_top else os.path.basename(self.path)) or "."
 
+    def inside(self, directory: str) -> str | None:
+        """An absolute directory as a path from the root; None if it lies elsewhere."""
+        return path_below(os.path.realpath(directory), self.path)
+
 
 class RootFinder:
     def __init__(self, given: str | None, cwd: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from resolver.model.decisions import Target
-from resolver.model.errors import Notice, UsageError
+from resolver.model.errors import Notice, OutsideRootError, UsageError
 from resolver.model.paths import ROOT, join, parent, segments, split
 from resolver.workspace.checkout import path_below, upwards
 from resolver.workspace.repository import Repository
@@ -126,7 +126,7 @@ class Locator:
             if self._repository is None:
                 self._repository, self._first = Repository(root, WorkTree(root, self.finder)), written
             elif root.path != self._repository.root.path:
-                raise UsageError(
+                raise OutsideRootError(
                     f"'{self._first}' is in the root {self._repository.root.path} and '{written}' is in "
                     f"{root.path}; make one call for each root"
                 )
@@ -149,8 +149,8 @@ class Locator:
                 self.notices.append(Notice("outside-root", message, path_below(link, root.path)))
                 return root, link + absolute[len(step) :]
         if given := self.finder.given:
-            raise UsageError(f"'{written}' is outside the root {given.path}, {given.reason}; name a path in it")
-        raise UsageError(
+            raise OutsideRootError(f"'{written}' is outside the root {given.path}, {given.reason}; name a path in it")
+        raise OutsideRootError(
             f"'{written}' is outside the root: it is in no git checkout and not below the current directory; "
             "name its root with --root"
         )

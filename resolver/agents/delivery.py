@@ -1,0 +1,148 @@
+"""What a hook replies to an event, whichever host sent it."""
+
+from __future__ import annotations
+
+import os
+
+from resolver.agents import ledger, native
+from resolver.agents.parcel import Parcel, receipt
+from resolver.agents.protocol import ASK, BEFORE_EDIT, DENY, OTHER, READ, START, Reply
+from resolver.model.decisions import HELD, WRITE
+from resolver.model.errors import OutsideRootError, UsageError
+from resolver.model.record import Record
+from resolver.render import decisions, safe, show, style
+from resolver.resolution.engine import Engine
+from resolver.resolution.notes import indexed
+from resolver.resolution.result import gather
+from resolver.workspace.targets import Locator
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from resolver.agents.protocol import Event, Host
+    from resolver.model.decisions import Target
+    from resolver.resolution.result import Result
+
+_MORE = "More is held than fits here; `rulewalk resolve PATH` prints all of it."
+_RETRY = "This edit was not made yet. Read the context below, then make it again, changed as the rules require.\n"
+
+
+class _Visit(Record):
+    """The paths of an event that lie in one root."""
+
+    engine: Engine
+    targets: list[Target]
+    result: Result
+
+
+def reply(host: Host, event: Event) -> Reply:
+    sent = ledger.Ledger(event.conversation and f"{host.name} {event.conversation}")
+    if event.forgets and not (event.era and f"era {event.era}" in sent):
+        sent.forget()
+        sent.add([f"era {event.era}"] if event.era else [])
+    if event.kind == OTHER:
+        return Reply()
+    faults: list[str] = []
+    visits = _visits(event, faults)
+    faults += [style.notice_line(n, style.plain) for v in visits for n in v.engine.repository.faults(fatal=False)]
+    answer = _stopped(host, visits) if event.kind == BEFORE_EDIT else Reply()
+    if answer.stop != DENY:
+        answer = _with_context(answer, host, event, visits, sent)
+    if event.kind == START:
+        ledger.prune()
+        if event.conversation and not sent.add(["started"]):
+            faults.append(f"{ledger.folder()} cannot be written, so context is sent again at each call")
+    return answer._replace(warning="\n".join(f"rulewalk: {fault}" for fault in faults)[: host.cap // 4])
+
+
+def _visits(event: Event, faults: list[str]) -> list[_Visit]:
+    """One patch may reach into two roots, and a fault in one path must not lose the hold on another."""
+    found: dict[Locator, list[Target]] = {}
+    for path in event.paths or ["."]:
+        for locator in (*found, Locator(None, event.cwd)):
+            try:
+                targets = locator.locate_all([_local(path, locator.cwd)])
+                found.setdefault(locator, []).extend(targets)
+                break
+            except OutsideRootError:
+                continue  # in the end a path may be in no repository, as a scratch file is: nothing governs it
+            except UsageError as error:
+                faults.append(safe.line(str(error)))
+                break
+    visits, step = [], WRITE if event.kind == BEFORE_EDIT else "read"
+    for locator, targets in found.items():
+        repository = locator.repository
+        engine = Engine(repository, step)
+        notices = [*repository.notices, *locator.notices, *repository.faults(fatal=False)]
+        visits.append(_Visit(engine, targets, gather(engine, step, targets, notices)))
+    return visits
+
+
+def _local(path: str, cwd: str) -> str:
+    """A host on Windows sends backslashes, also to a hook that runs in WSL or a container."""
+    return path.replace("\\", "/") if "\\" in path and not os.path.lexists(os.path.join(cwd, path)) else path
+
+
+def _stopped(host: Host, visits: list[_Visit]) -> Reply:
+    if held := [visit.result for visit in visits if visit.result.held_paths]:
+        return Reply(stop=DENY, reason=_hold(held, host.cap))
+    guarded = [
+        target.path
+        for visit in visits
+        if visit.engine.repository.policy.guards_context and not visit.engine.repository.policy_error
+        for target in visit.targets
+        if target.is_context
+    ]
+    if not guarded:
+        return Reply()
+    what = f"rulewalk: {style.some(guarded)[:1000]} is context that governs agents"
+    if host.can_ask:
+        return Reply(stop=ASK, reason=f"{what}. Allow this edit only if you asked for it.")
+    propose = "rulewalk memory propose @rule:NAME --text TEXT --why WHY [--repo PATH]"
+    reason = f"{what}, so a person must approve a change. For memory or a rule, run `{propose}`; for the policy, ask."
+    return Reply(stop=DENY, reason=reason)
+
+
+def _hold(results: list[Result], cap: int) -> str:
+    paths = style.some([path for result in results for path in result.held_paths], 10)[: cap // 10]
+    holds = [outcome for result in results for outcome in result.outcomes if outcome.decision.verdict == HELD]
+    parts = [f"Held: {paths}. Nothing was written; other paths may go on by themselves.", decisions.FOR_AGENTS]
+    for hold in holds:
+        parts += [decisions.action_line(hold), "\n".join(decisions.decision_lines(hold, style.plain))]
+    parts += [style.notice_line(notice, style.plain) for result in results for notice in result.notices]
+    kept, room = [], cap - len(_MORE) - 1
+    for part in parts:
+        if show.size(part) < room:
+            kept.append(part)
+            room -= show.size(part) + 1
+    return "\n".join(kept if kept == parts else [*kept, _MORE])
+
+
+def _with_context(answer: Reply, host: Host, event: Event, visits: list[_Visit], sent: ledger.Ledger) -> Reply:
+    first = event.kind == BEFORE_EDIT and not answer.stop
+    first = first and any(visit.engine.repository.policy.delivers_before_edit for visit in visits)
+    if not (first or event.can_inject):
+        return answer
+    parcel = Parcel(sent, host.cap - len(_RETRY) * first)
+    for visit in visits:
+        sent.add(_known_to_the_host(host, event, visit, sent))
+        parcel.add(indexed(visit.result, visit.engine, visit.targets))
+    # Deny only if the retry is sure to get through: when the ledger can tell it from the first try.
+    if first and parcel.announced and sent.add([*parcel.receipts, *parcel.announced]):
+        return Reply(stop=DENY, reason=_RETRY + parcel.text)
+    if not event.can_inject:
+        return answer
+    sent.add(parcel.receipts)
+    return answer._replace(context=parcel.text)
+
+
+def _known_to_the_host(host: Host, event: Event, visit: _Visit, sent: ledger.Ledger) -> list[str]:
+    """Receipts for the files that the host loads by itself. It does so once, so a later change to one is sent."""
+    launched_in = visit.result.root.inside(event.launched_in or event.cwd or os.curdir)
+    times = (native.AT_LAUNCH, native.ON_READ) if event.kind == READ else (native.AT_LAUNCH,)
+    receipts = []
+    for answer in {visit.engine.answer(target) for target in visit.targets}:
+        for file, when in native.loaded(host.loads, answer, launched_in).items():
+            if when in times and (seen := f"native {visit.result.root.path} {file.path}") not in sent:
+                receipts += [seen, receipt(file)]
+    read = {target.path for target in visit.targets} if event.kind == READ else set()
+    return receipts + [receipt(file) for file in show.loaded(visit.result) if file.path in read]

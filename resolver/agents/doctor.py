@@ -1,0 +1,96 @@
+"""Proves a set-up: it sends sample events through the command lines that the settings hold."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from resolver.agents import ledger, settings
+from resolver.agents.install import Plan
+from resolver.agents.protocol import Host
+from resolver.model.errors import FormatError, RulewalkError
+from resolver.model.policy import POLICY_FILE
+
+OK, WARNING, FAILED = "ok", "warning", "failed"
+_SAMPLE_POLICY = '[[declare]]\nrepos = ["held"]\ndecision = "required"\nrules = ["testing-rules"]\n'
+_PATIENCE = 30
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    subject: str
+    status: str
+    message: str
+
+
+def examine(plan: Plan, chosen: list[Host]) -> Iterator[Diagnosis]:
+    if error := plan.repository.policy_error:
+        yield Diagnosis("policy", FAILED, f"{error}. Hooks hold nothing until it is mended")
+    if not chosen:
+        yield Diagnosis("hooks", FAILED, "none is installed here; run rulewalk install")
+    for host in chosen:
+        yield from (Diagnosis(host.name, status, message) for status, message in _of_host(plan, host))
+    probe = ledger.Ledger("doctor")
+    if not probe.add(["probe"]):
+        yield Diagnosis("state", WARNING, f"{ledger.folder()} cannot be written, so context is sent at every call")
+    probe.forget()
+
+
+def _of_host(plan: Plan, host: Host) -> Iterator[tuple[str, str]]:
+    file = host.setup.file
+    try:
+        data, calls = settings.parse(plan.text(file)), settings.calls(host, plan.text(file))
+    except (FormatError, RulewalkError) as error:
+        yield FAILED, f"{file}:{error.line or 1}: {error}; mend it" if isinstance(error, FormatError) else str(error)
+        return
+    if missing := settings.missing(host, plan.text(file)):
+        yield FAILED, f"{file} does not call rulewalk on {', '.join(missing)}; run rulewalk install {host.name}"
+    if data.get("disableAllHooks") is True or data.get("hooksConfig") == {"enabled": False}:
+        yield FAILED, f"{file} switches all hooks off; remove that setting"
+    for call in calls:
+        usual = host.setup.hooks.get(call.event, {}).get("matcher")
+        if call.matcher not in (usual, None, "", "*", ".*"):
+            yield WARNING, f"{file} has the matcher {call.matcher!r} on {call.event}; tools outside it are not seen"
+    for command in dict.fromkeys(call.command for call in calls):
+        if fault := _fault(host, command, plan.repository.root.path):
+            yield FAILED, f"`{command}` {fault}"
+        else:
+            yield OK, f"`{command}` denied a held sample edit, and let another through"
+    if calls and plan.repository.tree.is_ignored(file, False):
+        yield WARNING, f"git ignores {file}, so teammates do not get these hooks"
+    if calls and host.setup.advice:
+        yield OK, host.setup.advice
+
+
+def _fault(host: Host, command: str, root: str) -> str | None:
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, POLICY_FILE).write_text(_SAMPLE_POLICY, "utf-8")
+        for folder in ("held", "free"):
+            payload = {**host.setup.sample(os.path.join(scratch, folder, "sample.txt")), "cwd": scratch}
+            try:
+                done = _call(command, root, json.dumps(payload))
+            except (OSError, subprocess.TimeoutExpired) as error:
+                return f"could not be run: {error}"
+            if done.returncode or ('"deny"' in done.stdout) != (folder == "held"):
+                said = " ".join(done.stderr.split())[:300] or f"exit {done.returncode}"
+                return f"gave the wrong answer to a {folder} sample edit ({said}); is rulewalk on PATH?"
+    return None
+
+
+def _call(command: str, root: str, payload: str) -> subprocess.CompletedProcess[str]:
+    shell = ["powershell", "-NoProfile", "-Command"] if os.name == "nt" else ["/bin/sh", "-c"]
+    return subprocess.run(
+        [*shell, command],
+        cwd=root,
+        env={name: value for name, value in os.environ.items() if name != "RULEWALK_ROOT"},
+        input=payload,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=_PATIENCE,
+    )

@@ -1,0 +1,149 @@
+"""Plans and makes the changes of `install` and `uninstall`. Nothing is written until every file has been read."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from resolver.agents import guidance, hosts, settings
+from resolver.agents.protocol import Host
+from resolver.formats import encoding
+from resolver.model.documents import MAX_BYTES
+from resolver.model.errors import FormatError, GitError, RulewalkError, UnusableError
+from resolver.model.hostfiles import AGENTS
+from resolver.system import files, git
+from resolver.workspace.repository import Repository
+
+ALL = [hosts.named(name) for name in hosts.NAMES]
+
+
+@dataclass
+class Edit:
+    path: str
+    before: str | None
+    after: str | None
+    """None for a file that is not there."""
+    mark: bytes = b""
+    codec: str = "utf-8"
+
+
+class Plan:
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.remarks: list[str] = []
+        self._edits: dict[str, Edit] = {}
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [edit for edit in self._edits.values() if edit.after != edit.before]
+
+    def text(self, path: str) -> str:
+        return self._open(path).after or ""
+
+    def peek(self, path: str) -> str:
+        """The text of a file that may be none of our business: empty if it cannot be read."""
+        try:
+            return self.text(path)
+        except RulewalkError:
+            return ""
+
+    def installed(self) -> list[Host]:
+        return [host for host in ALL if self._names_rulewalk(host)]
+
+    def detected(self) -> list[Host]:
+        """The hosts that the repository has files for; failing that, those on this machine."""
+        used = [host for host in ALL if any(map(self.repository.tree.kind, host.setup.signs))]
+        return used or [host for host in ALL if shutil.which(host.name)]
+
+    def install(self, chosen: Sequence[Host]) -> None:
+        for host in chosen:
+            self._change(host.setup.file, partial(settings.added, host))
+            skill = self._open(host.setup.onboard_file)
+            if skill.after is None:
+                skill.after = guidance.onboard_skill(skill.path)
+            elif not _is_ours(skill):
+                self.remarks.append(f"{skill.path} is your own, so it was kept")
+            if self.repository.tree.is_ignored(host.setup.file, False):
+                self.remarks.append(f"git ignores {host.setup.file}, so teammates will not get these hooks")
+        if not shutil.which("rulewalk"):
+            self.remarks.append("rulewalk is not on PATH, where hosts look for it; install it with pipx or uv tool")
+
+    def add_section(self) -> None:
+        self._change(AGENTS, guidance.with_section)
+
+    def uninstall(self, chosen: Sequence[Host]) -> None:
+        for host in filter(lambda host: self.text(host.setup.file), chosen):
+            named_us = self._names_rulewalk(host)
+            self._change(host.setup.file, partial(settings.removed, host))
+            if named_us:
+                self._drop_if(host.setup.file, settings.is_blank)
+            if settings.calls(host, self.text(host.setup.file)):
+                self.remarks.append(f"{host.setup.file} calls rulewalk in a way that you changed; remove that by hand")
+        remaining = self.installed()
+        for path in {host.setup.onboard_file for host in chosen} - {host.setup.onboard_file for host in remaining}:
+            if _is_ours(skill := self._open(path)):
+                skill.after = None
+        if not remaining and guidance.has_section(self.peek(AGENTS)):
+            self._change(AGENTS, guidance.without_section)
+            self._drop_if(AGENTS, lambda text: not text.strip())
+
+    def apply(self) -> None:
+        root = self.repository.root.path
+        for edit in self.edits:
+            absolute = os.path.join(root, edit.path)
+            try:
+                if edit.after is None:
+                    os.unlink(absolute)
+                    files.prune(os.path.dirname(absolute), root)
+                else:
+                    files.write(absolute, edit.mark + edit.after.encode(edit.codec, "surrogateescape"), parents=True)
+            except OSError as error:
+                raise RulewalkError(f"{edit.path} cannot be written ({error.strerror}); it is unchanged") from None
+
+    def _names_rulewalk(self, host: Host) -> bool:
+        return f"hook {host.name}" in (text := self.peek(host.setup.file)) and "rulewalk" in text
+
+    def _open(self, path: str) -> Edit:
+        if path not in self._edits:
+            tree, edit = self.repository.tree, Edit(path, None, None)
+            try:
+                if tree.kind(tree.follow(path)):
+                    data = tree.read(path, MAX_BYTES)
+                    edit.mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+                    edit.codec = _MARKS.get(edit.mark, "utf-8")
+                    edit.before = edit.after = data[len(edit.mark) :].decode(edit.codec, "surrogateescape")
+            except UnusableError as error:
+                raise RulewalkError(f"{path} {error.cause}. Nothing was changed") from None
+            except UnicodeError:
+                raise RulewalkError(f"{path} is not valid text; save it as UTF-8. Nothing was changed") from None
+            self._edits[path] = edit
+        return self._edits[path]
+
+    def _change(self, path: str, change: Callable[[str], str]) -> None:
+        try:
+            self._open(path).after = change(self.text(path))
+        except FormatError as error:
+            raise RulewalkError(f"{path}:{error.line or 1}: {error.cause}; mend it. Nothing was changed") from None
+
+    def _drop_if(self, path: str, is_blank: Callable[[str], bool]) -> None:
+        """A file that held nothing but ours goes too, unless it is a link or was committed as blank."""
+        if not is_blank(self.text(path)) or os.path.islink(os.path.join(self.repository.root.path, path)):
+            return
+        with contextlib.suppress(GitError, FormatError):
+            committed = encoding.decode(git.run(self.repository.root.path, "show", f"HEAD:./{path}"))[0]
+            if is_blank(committed):
+                self._open(path).after = committed
+                return
+        self._open(path).after = None
+
+
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+def _is_ours(skill: Edit) -> bool:
+    return (skill.after or "").split() == guidance.onboard_skill(skill.path).split()

@@ -1,0 +1,130 @@
+"""The commands that change what is already recorded."""
+
+import click
+
+from resolver.cli import console
+from resolver.cli.memory import shared
+from resolver.formats import prose, secrets
+from resolver.memory import amending, proposing
+from resolver.memory.desk import Desk
+from resolver.model.errors import RefusalError, UsageError
+from resolver.model.memory import PROPOSED
+from resolver.render import safe
+
+
+@click.command("edit")
+@click.argument("record", metavar="ID|KEY")
+@shared.text_options
+@click.option("--why", help="The reason, which is kept.")
+@shared.repo
+@shared.common
+def edit_command(
+    record: str, text: str | None, file: str | None, why: str | None, repo: str | None, as_json: bool, root: str | None
+) -> int:
+    """Change a text directly, as a lead or as the author of a note.
+
+    With no text given, it opens your editor. If the file changes meanwhile, it offers to reload.
+
+    \b
+    Examples:
+      rulewalk memory edit @memory:repo
+      rulewalk memory edit 3fa9c1d20b7e --text "Retries stop at five."
+    """
+    desk, given = shared.desk(root), shared.given_text(text, file)
+    package = desk.package(repo)
+    if given is None:
+        done = in_editor(desk, record, package, why)
+    else:
+        done = amending.edit(
+            desk, record, package, given, why, amending.open_for_edit(desk, desk.cards(), record, package)
+        )
+    return shared.finish(desk, "Edited", [done] if done else [], as_json, [] if done else ["Nothing was changed."])
+
+
+def in_editor(desk: Desk, name: str, package: str, why: str | None) -> str | None:
+    """None if the text was left as it was. What a person typed is never dropped: it is reopened or printed."""
+    base = amending.open_for_edit(desk, desk.cards(), name, package)
+    start = base.text
+    while True:
+        try:
+            typed = click.edit(start, extension=".md", require_save=False) or ""
+        except click.ClickException as error:
+            raise UsageError(f"{error.message}; set EDITOR, or give --text or --file") from None
+        if prose.same_words(typed, base.text):
+            return None
+        try:
+            return amending.edit(desk, name, package, typed, why, base)
+        except RefusalError as error:
+            moved_on = isinstance(error, amending.MovedOnError)
+            console.err(f"Your text, which is not saved:\n{safe.block(secrets.redact(typed))}\n")
+            question = "Reload, and edit again?" if moved_on else "Edit again?"
+            if not console.is_interactive() or not click.confirm(
+                f"{safe.line(str(error))}. {question}", True, err=True
+            ):
+                raise
+            base = amending.open_for_edit(desk, desk.cards(), name, package) if moved_on else base
+            start = base.text if moved_on else typed
+
+
+@click.command("restore")
+@click.argument("record", metavar="ID")
+@click.option("--why", help="The reason, which is kept.")
+@shared.replace_human_edit
+@shared.common
+def restore_command(record: str, why: str | None, replace_human_edit: bool, as_json: bool, root: str | None) -> int:
+    """Bring back an old text as a new version.
+
+    ID is a record's, or that of the event which archived a person's text; memory log gives both. A lead's
+    restore counts at once, and anyone else's is a proposal.
+
+    \b
+    Examples:
+      rulewalk memory restore 3fa9c1d20b7e
+    """
+    done = amending.restore(desk := shared.desk(root), record, why, replace_human_edit)
+    waits = desk.cards().named(done).entry.state == PROPOSED
+    return shared.finish(desk, "Proposed" if waits else "Restored", [done], as_json, [proposing.HOW_TO_REVIEW] * waits)
+
+
+@click.command("move")
+@click.argument("old")
+@click.argument("new")
+@shared.common
+def move_command(old: str, new: str, as_json: bool, root: str | None) -> int:
+    """Record that a package, or a cited file, was renamed.
+
+    Rename it first. OLD and NEW are paths from the root.
+
+    \b
+    Examples:
+      git mv services/pay services/payments
+      rulewalk memory move services/pay services/payments
+    """
+    desk = shared.desk(root)
+    return shared.finish(desk, "Moved", amending.move(desk, old, new), as_json)
+
+
+@click.command("purge")
+@click.argument("record", metavar="ID")
+@shared.why
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@shared.common
+def purge_command(record: str, why: str, yes: bool, as_json: bool, root: str | None) -> int:
+    """Replace a record that holds a secret with a tombstone.
+
+    \b
+    Examples:
+      rulewalk memory purge 3fa9c1d20b7e --why "It held a password"
+    """
+    cards = (desk := shared.desk(root)).cards()
+    desk.must_be_lead(cards, "purge")
+    card = cards.named(record, desk.package(None))
+    question = f"Erase {card.id}, {safe.line(card.title)}, for good?"
+    if not (yes or (console.is_interactive() and click.confirm(question, err=True))):
+        raise RefusalError("a purge cannot be undone; to go on, add --yes")
+    done, left = amending.purge(desk, card.id, why)
+    remarks = [
+        "If it was committed, git history still holds it: revoke the secret, and rewrite the history if you must."
+    ]
+    remarks += [f"{left} has been edited since, so it was kept; clean it by hand."] * bool(left)
+    return shared.finish(desk, "Purged", [done], as_json, remarks)

@@ -1,0 +1,27 @@
+import click
+
+from resolver.agents import hosts
+from resolver.agents.install import Plan
+from resolver.cli import boundary, console, options
+from resolver.cli.install import carried_out
+from resolver.workspace.targets import Locator
+
+
+@click.command("uninstall")
+@options.hosts
+@options.dry_run
+@options.root
+def command(names: tuple[str, ...], dry_run: bool, root: str | None) -> int:
+    """Take out just what install added.
+
+    With no HOST it does so for all. The section in AGENTS.md goes with the last host.
+
+    \b
+    Examples:
+      rulewalk uninstall
+      rulewalk uninstall cursor --dry-run
+    """
+    plan = Plan(Locator(root).repository)
+    plan.uninstall([hosts.named(name) for name in names] or plan.installed())
+    console.out("\n".join([*carried_out(plan, dry_run, "Nothing to take out."), ""]))
+    return boundary.GO_ON

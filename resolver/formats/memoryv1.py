@@ -1,0 +1,88 @@
+"""context-kit's `memory-v1` Markdown: flat front matter, then five sections in a fixed order."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from resolver.model.errors import FormatError
+
+SCHEMA = "context-kit/memory-v1"
+_HEADINGS = ("Primary Memory", "Cue Anchors", "Evidence", "Supersedes", "Review Notes")
+_NONE = "- None."
+_MAX_PRIMARY, _MAX_LINES = 600, 220
+_KEY = re.compile(r"^- rulewalk key: `(.+?)`\s+in\s+`(.+?)`", re.MULTILINE)
+_WHOLE = re.compile(r"^The whole text:\n\n(`{3,})text\n(.*?)\n\1$", re.MULTILINE | re.DOTALL)
+_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})(.*)")
+
+
+@dataclass(frozen=True)
+class Memory:
+    fields: dict[str, str]
+    text: str
+    cues: list[str]
+    evidence: list[str]
+    why: str
+    key: tuple[str, str] | None
+    """rulewalk's shortcut and package, which an export keeps in the review notes."""
+
+
+def is_one(text: str) -> bool:
+    return SCHEMA in text[:2000]
+
+
+def dumps(memory: Memory) -> str:
+    """The primary memory has at most 600 characters and no heading, so any other text also goes in whole below."""
+    primary, notes = memory.text, ["- " + (" ".join(memory.why.split()) or "Written by a person.")]
+    notes += [f"- rulewalk key: `{memory.key[0]}` in `{memory.key[1]}`"] if memory.key else []
+    if len(primary) > _MAX_PRIMARY or primary == _NONE or re.search(r"(?m)^ {0,3}(?:##|```|~~~)", primary):
+        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", primary)))
+        notes += ["", "The whole text:", "", f"{fence}text", primary, fence]
+        line = " ".join(primary.split()).lstrip("#`~- ")
+        primary = line if len(line) <= _MAX_PRIMARY else line[: _MAX_PRIMARY - 4].rpartition(" ")[0] + " ..."
+    bodies = ([primary], _bullets(memory.cues), _bullets(memory.evidence), [_NONE], notes)
+    head = ["---", f"schema: {SCHEMA}", *(f"{key}: {value}" for key, value in memory.fields.items()), "---"]
+    sections = (["", f"## {heading}", "", *body] for heading, body in zip(_HEADINGS, bodies, strict=True))
+    text = "\n".join([*head, *(line for section in sections for line in section), ""])
+    if len(text.splitlines()) > _MAX_LINES or len(text.encode()) > 32 << 10:
+        raise FormatError("it is longer than memory-v1 allows")
+    return text
+
+
+def _bullets(items: list[str]) -> list[str]:
+    return [f"- {' '.join(item.split())}" for item in items] or [_NONE]
+
+
+def loads(text: str) -> Memory:
+    lines = text.lstrip().split("\n")
+    end = next((number for number, line in enumerate(lines) if number and line.strip() == "---"), None)
+    if lines[0].strip() != "---" or end is None:
+        raise FormatError("it has no front matter between two lines of ---", 1)
+    pairs = (line.partition(":") for line in lines[1:end])
+    fields = {key.strip().lower(): value.strip().strip("\"'") for key, _, value in pairs}
+    if fields.get("schema") != SCHEMA or not fields.get("id"):
+        raise FormatError(f"its front matter needs an id, and schema: {SCHEMA}", 2)
+    primary, cues, evidence, _, notes = _sections(lines[end + 1 :])
+    if not primary:
+        raise FormatError("it has no text under ## Primary Memory", end + 2)
+    key, whole = _KEY.search(notes), _WHOLE.search(notes)
+    why = " ".join(_items(_WHOLE.sub("", _KEY.sub("", notes))))
+    return Memory(fields, whole[2] if whole else primary, _items(cues), _items(evidence), why, key and (key[1], key[2]))
+
+
+def _sections(lines: list[str]) -> list[str]:
+    found: dict[str, list[str]] = {}
+    current, fence = [], ""
+    for line in lines:
+        if not fence and line.startswith("## "):
+            current = found.setdefault(line[3:].strip().lower(), [])
+            continue
+        current.append(line)
+        if match := _FENCE.match(line):
+            fence = match[1] if not fence else "" if match[1].startswith(fence) and not match[2].strip() else fence
+    return ["\n".join(found.get(heading.lower(), ())).strip() for heading in _HEADINGS]
+
+
+def _items(section: str) -> list[str]:
+    items = (" ".join(item.split()) for item in re.split(r"(?m)^[-*+] ", section))
+    return [item for item in items if item not in ("", "None.")]

@@ -1,0 +1,1 @@
+"""Reviewed memory: proposals, decisions, recall and exchange."""

@@ -1,0 +1,64 @@
+"""Takes evidence from the code: a path, a range of lines, and what stands there."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+
+from resolver.formats import encoding
+from resolver.memory.desk import refuse_secrets
+from resolver.model.errors import RefusalError, UnusableError
+from resolver.model.memory import Evidence
+from resolver.model.paths import normalise, segments
+from resolver.model.shortcuts import in_context_folder
+from resolver.workspace import freshness
+from resolver.workspace.repository import Repository
+
+MAX_EXCERPT = 16_000
+_RANGE = re.compile(r"(.+?)(?::|#(?=L))L?(\d{1,9})(?:[-:]L?(\d{1,9}))?", re.DOTALL)
+
+
+def cite(repository: Repository, written: str, cwd: str, package: str) -> Evidence:
+    """`PATH[:FROM[-TO]]`. The path is tried from the current directory, the root and the package."""
+    match = _RANGE.fullmatch(written.strip())
+    name, lines = (match[1], (int(match[2]), int(match[3] or match[2]))) if match else (written.strip(), None)
+    name = name.replace("\\", "/")
+    if "\0" in name:
+        raise RefusalError("a path of evidence holds a NUL byte")
+    tried = [repository.root.inside(os.path.join(cwd, name))]
+    tried += [] if os.path.isabs(name) else [normalise(name), normalise(name, package)]
+    for path in filter(None, tried):
+        if repository.tree.kind(path):
+            return snapshot(repository, path, lines)
+    where = "does not exist" if tried[0] else "is outside the root"
+    raise RefusalError(f"the evidence {name} {where}; cite a file in the repository as PATH:FROM-TO")
+
+
+def snapshot(repository: Repository, path: str, lines: tuple[int, int] | None) -> Evidence:
+    tree = repository.tree
+    try:
+        path = tree.follow(path)
+        if ".git" in segments(path) or path.rpartition("/")[2].lower().startswith(".env"):
+            raise RefusalError(f"{path} may hold credentials, so it is not evidence; cite the code that reads it")
+        if tree.is_ignored(path, False):
+            raise RefusalError(f"git ignores {path}, so teammates cannot check it; cite a tracked file")
+        if in_context_folder(path) and "/.review/" in path:
+            raise RefusalError(f"{path} is part of the review store; cite the code")
+        data = tree.read(path, freshness.MAX_EVIDENCE_BYTES)
+    except UnusableError as error:
+        raise RefusalError(f"the evidence {path} {error.cause}") from None
+    text, sha256 = encoding.decode(data)[0], hashlib.sha256(data).hexdigest()
+    rows = text.removesuffix("\n").split("\n")
+    if lines and not 1 <= lines[0] <= lines[1] <= len(rows):
+        raise RefusalError(f"{path} has lines 1 to {len(rows):,}, so {lines[0]}-{lines[1]} is no range in it")
+    excerpt = "\n".join(rows[lines[0] - 1 : lines[1]] if lines else rows)
+    cited = Evidence(path, lines, sha256, excerpt, None)
+    if not excerpt.strip():
+        raise RefusalError(f"{cited} is blank, so it proves nothing; cite the lines that do")
+    if len(excerpt) > MAX_EXCERPT or "\0" in excerpt:
+        if lines:
+            raise RefusalError(f"{cited} is over {MAX_EXCERPT:,} characters of text; cite the few lines that matter")
+        return cited._replace(excerpt=None, digest=freshness.whole(text))
+    refuse_secrets(f"the evidence {cited}", excerpt)
+    return cited

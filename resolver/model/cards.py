@@ -1,0 +1,64 @@
+"""What a reviewer is shown about a record, and what recall finds."""
+
+from __future__ import annotations
+
+from resolver.model.errors import Notice
+from resolver.model.history import Entry, Thread
+from resolver.model.memory import Evidence
+from resolver.model.record import Record
+from resolver.model.shortcuts import Shortcut
+
+
+class Page(Record):
+    """A key's context file, as it is now."""
+
+    thread: Thread
+    path: str
+    text: str | None
+    """Without the line that names its record. None if there is no file."""
+    fingerprint: str | None
+    named: str | None
+    is_kept: bool
+    """Whether the store has this text already, so that replacing it loses nothing."""
+    protected: bool
+    problem: str | None
+
+
+class Card(Record):
+    entry: Entry
+    page: Page
+    freshness: str
+    holding: tuple[bool, ...]
+    """For each piece of evidence, whether it is still there."""
+    outdated: bool
+    withheld: str | None
+
+    @property
+    def id(self) -> str:
+        return self.entry.record.id
+
+    @property
+    def title(self) -> str:
+        return keyed(self.entry.record.shortcut, self.entry.package)
+
+
+class Hit(Record):
+    id: str | None
+    """None for a file that a person wrote."""
+    shortcut: Shortcut
+    holder: str
+    path: str
+    text: str
+    freshness: str
+    evidence: tuple[Evidence, ...]
+    withheld: str | None
+
+
+class Recalled(Record):
+    results: list[Hit]
+    withheld: list[Hit]
+    notices: list[Notice]
+
+
+def keyed(shortcut: Shortcut, package: str) -> str:
+    return str(shortcut) if package == "." else f"{shortcut} in {package}"

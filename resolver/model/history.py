@@ -1,0 +1,136 @@
+"""The state of each record, computed from events. Order comes from what an event follows, never from a clock,
+so the order in which branches were merged changes nothing."""
+
+from __future__ import annotations
+
+from resolver.model import memory as m
+from resolver.model.paths import join, relative, within
+from resolver.model.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from resolver.model.memory import Event, Evidence, Proposal
+    from resolver.model.shortcuts import Shortcut
+
+
+class Entry(Record):
+    """A record as its events have left it."""
+
+    record: Proposal
+    events: tuple[Event, ...]
+    """Each after those that it follows."""
+    package: str
+    text: str
+    evidence: tuple[Evidence, ...]
+    expires: str | None
+    version: int | None
+    state: str = m.PROPOSED
+
+    def made(self, *actions: str) -> list[Event]:
+        return [event for event in self.events if event.action in actions]
+
+
+class Thread(Record):
+    """All that was ever proposed for one key."""
+
+    shortcut: Shortcut
+    package: str
+    entries: tuple[Entry, ...]
+    heads: tuple[str, ...]
+    """The events that the next one must follow."""
+
+    def in_state(self, *states: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.state in states]
+
+
+class _Order:
+    def __init__(self, events: Iterable[Event]) -> None:
+        by_id = {event.id: event for event in events}
+        waiting = {event.id: {other for other in event.follows if other in by_id} for event in by_id.values()}
+        children: dict[str, list[str]] = {}
+        for child, parents in waiting.items():
+            for parent in parents:
+                children.setdefault(parent, []).append(child)
+        self.events: list[Event] = []
+        self._bits: dict[str, int] = {}
+        self._ancestors = dict.fromkeys(by_id, 0)
+        ready = [name for name, parents in waiting.items() if not parents]
+        while ready:
+            generation, ready = sorted(ready), []
+            for name in generation:
+                self._bits[name] = 1 << len(self.events)
+                self.events.append(by_id[name])
+                for child in children.get(name, ()):
+                    self._ancestors[child] |= self._ancestors[name] | self._bits[name]
+                    waiting[child].remove(name)
+                    ready += [] if waiting[child] else [child]
+
+    def unfollowed(self, events: Iterable[Event], later: Iterable[Event]) -> list[Event]:
+        """Those of `events` that none of `later` follows."""
+        followed = 0
+        for event in later:
+            followed |= self._ancestors[event.id]
+        return [event for event in events if not followed & self._bits[event.id]]
+
+
+def threads(records: Iterable[Proposal], events: Iterable[Event]) -> list[Thread]:
+    order = _Order(events)
+    by_record: dict[str, list[Event]] = {}
+    for event in order.events:
+        by_record.setdefault(event.record, []).append(event)
+    by_key: dict[object, list[Entry]] = {}
+    for record in sorted(records, key=lambda record: (record.at, record.id)):
+        entry = _replayed(record, by_record.get(record.id, []))
+        by_key.setdefault((entry.package, record.shortcut.key), []).append(entry)
+    return [_thread(entries, order) for entries in by_key.values()]
+
+
+def _replayed(record: Proposal, events: list[Event]) -> Entry:
+    package, text, evidence, expires, version = record.package, record.text, record.evidence, record.expires, None
+    for event in events:
+        version = event.version or version
+        text = event.text or text
+        if event.evidence is not None:
+            evidence, expires = event.evidence, event.expires
+        if event.move:
+            package = moved(package, *event.move)
+            evidence = tuple(cited._replace(path=moved(cited.path, *event.move)) for cited in evidence)
+    return Entry(record, tuple(events), package, text, evidence, expires, version, m.PROPOSED)
+
+
+def moved(path: str, old: str, new: str) -> str:
+    return join(new, relative(path, old)) if within(path, old) else path
+
+
+def _thread(entries: list[Entry], order: _Order) -> Thread:
+    # For each record, the decisions that no later one has overturned.
+    standing = [order.unfollowed(*[entry.made(m.APPROVED, m.REJECTED)] * 2) for entry in entries]
+    approvals = [event for events in standing for event in events if event.action == m.APPROVED]
+    ended = {entry.record.id for entry in entries if entry.made(m.REVOKED, m.PURGED)}
+    latest = [event for event in order.unfollowed(approvals, approvals) if event.record not in ended]
+    live = {event.record for event in latest}
+    # A revocation that an approval did not know of wins over it, until a lead has seen both.
+    revocations = [event for entry in entries for event in entry.made(m.REVOKED)]
+    opposed = any(order.unfollowed(latest, [event]) for event in order.unfollowed(revocations, latest))
+    states = [
+        m.REVOKED if entry.record.id in ended else _state(events, entry.record.id in live, opposed or len(live) > 1)
+        for entry, events in zip(entries, standing, strict=True)
+    ]
+    everything = [event for entry in entries for event in entry.events]
+    return Thread(
+        entries[0].record.shortcut,
+        entries[0].package,
+        tuple(entry._replace(state=state) for entry, state in zip(entries, states, strict=True)),
+        tuple(sorted(event.id for event in order.unfollowed(everything, everything))),
+    )
+
+
+def _state(standing: list[Event], is_live: bool, has_rivals: bool) -> str:
+    actions = {event.action for event in standing}
+    if m.APPROVED not in actions:
+        return m.REJECTED if actions else m.PROPOSED
+    if not is_live:
+        return m.SUPERSEDED
+    return m.CONTESTED if has_rivals or m.REJECTED in actions else m.ACCEPTED

@@ -1,0 +1,108 @@
+import json
+import os
+import subprocess
+
+import pytest
+from harness import Link, posix_only
+from hypothesis import given
+from hypothesis import strategies as st
+from payloads import HOSTS
+
+from resolver.formats import jsonedit
+
+CLAUDE = ".claude/settings.json"
+THEIRS = """{
+\t"permissions": {"allow": ["Bash(ls)", "é"], "n": 1.10},
+\t"hooks": {
+\t\t"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "mine"}]}]
+\t}
+}"""
+
+
+@posix_only
+@pytest.mark.parametrize("host", HOSTS)
+def test_install_passes_the_doctor_and_uninstall_leaves_no_trace(mono, host):
+    repo = mono()
+    assert "none is installed" in repo.out("doctor", exit=1)
+    assert f"rulewalk hook {host}" in repo.out("install", host, "--dry-run") and not repo.git("status", "--porcelain")
+    repo.run("install", host, "--agents-md")
+    installed = repo.snapshot()
+    assert any("onboard" in path and b"memory propose" in text for path, text in installed.items())
+    assert "Nothing to change" in repo.out("install", host, "--agents-md") and repo.snapshot() == installed
+    assert "denied a held sample edit" in repo.out("doctor")
+    assert "is rulewalk on PATH?" in repo.out("doctor", exit=1, env={"PATH": os.defpath})
+    repo.run("uninstall")
+    assert not repo.git("status", "--porcelain") and not list(repo.root.glob(".[acg][!i]*"))
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("settings", [THEIRS, THEIRS.replace("\n", "\r\n"), '{"a":1}', "{}\n"])
+def test_every_byte_of_other_peoples_files_survives(mono, settings, codec):
+    repo = mono(
+        {CLAUDE: settings.encode(codec), "AGENTS.md": b"Caf\xe9\r\nrules", ".claude/skills/onboard/SKILL.md": "Mine"}
+    )
+    before = repo.snapshot()
+    assert "is your own" in repo.out("install", "--agents-md")
+    assert "SessionStart" in json.loads(repo.snapshot()[CLAUDE].decode(codec))["hooks"]
+    repo.run("uninstall", "claude")
+    assert repo.snapshot() == before
+
+
+@pytest.mark.parametrize("text", ["{\n// mine\n}", "[]", '{"hooks": []}', '{"hooks": {"PreToolUse": {}}}'])
+def test_settings_that_cannot_be_parsed_are_left_alone(mono, text):
+    repo = mono({CLAUDE: text})
+    assert f"{CLAUDE}:" in repo.error("install", "codex", "claude")
+    assert not repo.git("status", "--porcelain")
+
+
+@posix_only
+def test_a_link_out_of_the_root_is_not_written_through(mono):
+    repo = mono()
+    assert "outside the root" in repo.write({".claude": Link(repo.home)}).error("install", "claude")
+
+
+def test_hosts_are_detected_and_ignored_settings_are_named(mono):
+    repo = mono({"GEMINI.md": "g", ".cursor/rules/a.mdc": "a", ".gitignore": ".gemini\n"})
+    output = repo.out("install")
+    assert "Installed for Gemini CLI, Cursor." in output and "git ignores .gemini/settings.json" in output
+
+
+def test_a_shared_skill_goes_with_its_last_host_and_a_changed_command_stays(mono):
+    repo, skill = mono(), ".agents/skills/onboard/SKILL.md"
+    repo.run("install", "codex", "cursor")
+    repo.run("uninstall", "codex")
+    changed = repo.read(".cursor/hooks.json").replace("rulewalk hook", "uv run rulewalk hook")
+    assert skill in repo.write({".cursor/hooks.json": changed}).snapshot()
+    assert "Nothing to change" in repo.out("install", "cursor")
+    assert "by hand" in repo.out("uninstall") and repo.read(".cursor/hooks.json") == changed
+
+
+@posix_only
+def test_a_teammate_without_rulewalk_is_not_blocked(mono):
+    repo = mono()
+    repo.run("install", "copilot")
+    command = json.loads(repo.read(".github/hooks/rulewalk.json"))["hooks"]["preToolUse"][0]["bash"]
+    done = subprocess.run(["/bin/sh", "-c", command], env={"PATH": str(repo.home)}, capture_output=True)
+    assert (done.returncode, done.stdout) == (0, b"") and b"not found" in done.stderr
+
+
+@posix_only
+def test_a_terminal_is_offered_the_section(mono):
+    repo = mono()
+    assert "Add a short section" in repo.on_terminal("install", "claude", typed="y\n")
+    assert "Recommended action" in repo.read("AGENTS.md")
+    assert [finding for finding in repo.check() if finding["path"]] == []
+
+
+_json = st.recursive(
+    st.none() | st.text('a"]},\n', max_size=3),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text("k}", max_size=2), inner, max_size=2),
+)
+
+
+@given(st.lists(_json, max_size=3), _json, st.sampled_from([None, 0, 2, "\t"]))
+def test_adding_to_json_and_removing_again_gives_the_same_text(items, value, indent):
+    text = json.dumps({"a": items, "b": 1}, indent=indent)
+    added = jsonedit.append(text, ["a"], value)
+    assert json.loads(added) == {"a": [*items, value], "b": 1}
+    assert jsonedit.remove(added, ["a", len(items)]) == text

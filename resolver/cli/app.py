@@ -10,7 +10,7 @@ from resolver import __version__
 from resolver.cli import boundary, console
 from resolver.model.spelling import closest
 
-_COMMANDS = ("resolve", "show", "explain", "check", "map", "packages", "declare", "schema")
+_COMMANDS = ("resolve", "show", "explain", "check", "map", "onboard", "packages", "declare", "schema")
 
 
 class _Commands(click.Group):

@@ -8,6 +8,7 @@ CODES = {
     "declaration-expired": "An entry is past its until date",
     "declaration-expiring": "An entry ends within 30 days",
     "declaration-unapproved": "An exemption names no approver",
+    "draft-skipped": "A draft has no safe place to be written",
     "empty-file": "A context file has no text",
     "encoding": "A file or its name is not UTF-8",
     "git-failed": "git could not answer",

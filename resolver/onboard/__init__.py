@@ -1,0 +1,1 @@
+"""Drafts context files from what a repository already says. Nothing here writes, or runs its code."""

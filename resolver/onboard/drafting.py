@@ -1,0 +1,143 @@
+"""Decides which drafts there are: shared ones at the highest true place, and a package's own where it needs one."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from resolver.model.paths import ROOT, lineage, within
+from resolver.model.shortcuts import BRIEF, MEMORY, STANDARD, Shortcut
+from resolver.onboard import grouping, homes, rules
+from resolver.onboard.brief import Brief
+from resolver.onboard.commands import Commands
+from resolver.onboard.decisions import Decisions
+from resolver.onboard.desk import Desk
+from resolver.onboard.facts import Claim, Unit
+from resolver.onboard.generated import Generated
+from resolver.onboard.page import Page
+from resolver.onboard.project import Project
+from resolver.onboard.rules import CODING, TESTING
+
+MAX_DRAFTS = 25
+"""Drafts that `required` or a PATH calls for come on top."""
+PRINCIPLES = Shortcut(MEMORY, "design-principles")
+_NO_EVIDENCE = {
+    BRIEF: "no README or manifest says what this is; write its purpose, its stack and its main parts",
+    PRINCIPLES: "no accepted decision record was found; write the choices that a change must respect, each with "
+    "its reason: boundaries between packages, compatibility promises, and trade-offs already settled",
+    CODING: "no formatter, linter, type checker or language version was found",
+    TESTING: "no test command was found that ends and changes no file",
+}
+_RARE = "what is particular to these packages was left out; `rulewalk onboard PATH` drafts it for one"
+
+
+class Drafter:
+    def __init__(self, project: Project, commands: Commands, generated: Generated) -> None:
+        self._project, self._commands = project, commands
+        self._brief, self._decisions = Brief(project, generated), Decisions(project)
+        self.desk = Desk(project)
+
+    def everything(self) -> None:
+        shared = homes.homes(self._project.units.values())
+        self._memory(ROOT, BRIEF)
+        rare = [item for home, units in shared.items() for item in self._shared(home, units)]
+        # Places are counted whether or not they have a file, so that a second run goes no further than the first.
+        room = MAX_DRAFTS - 2 - 2 * len(shared)
+        keepers = [home for home in self._decisions.homes if home != ROOT]
+        for home in (ROOT, *keepers[:room]):
+            self._memory(home, PRINCIPLES)
+        self.desk.omit(PRINCIPLES, keepers[room:], _RARE)
+        room -= len(keepers[:room])
+        for unit, shortcut, claims in rare:
+            if room > 0 and any(claim.is_command for claim in claims) and not self.desk.is_taken(unit.path, shortcut):
+                room -= self._own_rules(unit, shortcut)
+            else:
+                self.desk.omit(shortcut, [unit.path], _RARE)
+        self._required(self._project.units.values())
+
+    def only(self, units: Sequence[Unit]) -> None:
+        for unit in units:
+            if unit.path == ROOT:  # every package inherits the root's files, so they must be true for all
+                for rare, shortcut, _ in self._shared(ROOT, homes.homes(self._project.units.values())[ROOT]):
+                    self.desk.omit(shortcut, [rare.path], _RARE)
+            for shortcut in STANDARD[:2] if unit.path == ROOT else STANDARD:
+                self._own(unit, shortcut)
+        self._required(units)
+
+    def _is_free(self, directory: str, shortcut: Shortcut) -> bool:
+        if self.desk.is_taken(directory, shortcut):
+            return False
+        if declared := self.desk.is_declared(directory, shortcut):
+            self.desk.omit(shortcut, [directory], "the policy declares an exemption or an inherit")
+        return not declared
+
+    def _submit(self, page: Page) -> bool:
+        if not page and not self.desk.above(page.directory, page.shortcut):
+            self.desk.omit(page.shortcut, [page.directory], _NO_EVIDENCE[page.shortcut])
+        return self.desk.submit(page)
+
+    def _own(self, unit: Unit, shortcut: Shortcut) -> bool:
+        return self._memory(unit.path, shortcut) if shortcut.kind == MEMORY else self._own_rules(unit, shortcut)
+
+    def _memory(self, directory: str, shortcut: Shortcut) -> bool:
+        if not self._is_free(directory, shortcut):
+            return False
+        page = Page(self._project.sources, shortcut, directory)
+        (self._brief if shortcut == BRIEF else self._decisions).write(page)
+        return self._submit(page)
+
+    def _own_rules(self, unit: Unit, shortcut: Shortcut) -> bool:
+        """Its commands, and whatever else the files above it do not already say."""
+        if not self._is_free(unit.path, shortcut):
+            return False
+        page = Page(self._project.sources, shortcut, unit.path)
+        above = self.desk.above(unit.path, shortcut)
+        claims = rules.of_package(self._project, self._commands, unit, shortcut)
+        places = [unit.path] if above else lineage(unit.path)
+        general = [claim for place in places for claim in rules.of_directory(self._project, place, shortcut)]
+        new = [claim for claim in claims if claim.is_command or not _is_said(claim, above)]
+        for claim in [*(new or claims), *general] if claims else ():
+            page.add(f"{claim.label}: {claim.text}", claim.evidence)
+        return self._submit(page)
+
+    def _shared(self, home: str, units: Sequence[Unit]) -> list[tuple[Unit, Shortcut, list[Claim]]]:
+        """Draft the rules of a home. What is given back did not go into them."""
+        rare = []
+        for shortcut in (CODING, TESTING):
+            if self._is_free(home, shortcut):
+                page = Page(self._project.sources, shortcut, home)
+                left = self._fill(page, [unit for unit in units if not self.desk.is_declared(unit.path, shortcut)])
+                if (page or units) and self._submit(page):
+                    rare += [(unit, shortcut, claims) for unit, claims in left.items()]
+        return rare
+
+    def _fill(self, page: Page, units: Sequence[Unit]) -> dict[Unit, list[Claim]]:
+        project, kinds, left = self._project, defaultdict[str, dict[Unit, list[Claim]]](dict), {}
+        for unit in units:
+            kinds[unit.ecosystem][unit] = rules.of_package(project, self._commands, unit, page.shortcut)
+        if not any(claims for made in kinds.values() for claims in made.values()) and page.shortcut == TESTING:
+            return {}  # hooks alone are no testing rules, and must not pass for them
+        below = {unit.ecosystem for unit in project.units.values() if within(unit.path, page.directory)} - {""}
+        for claim in rules.of_directory(project, page.directory, page.shortcut) if len(below) > 1 else ():
+            page.add(f"{claim.label}: {claim.text}", claim.evidence)
+        for kind, made in sorted(kinds.items(), key=lambda item: (bool(item[0]), -len(item[1]))):
+            if kind and len(below) > 1:
+                page.section(f"{project.ecosystem(next(iter(made))).noun}s")
+            left.update(grouping.write(page, made, name_all=not kind and bool(below)))
+        for claim in rules.of_directory(project, page.directory, page.shortcut) if len(below) <= 1 else ():
+            page.add(f"{claim.label}: {claim.text}", claim.evidence)
+        return left
+
+    def _required(self, units: Iterable[Unit]) -> None:
+        standard = {shortcut.key: shortcut for shortcut in STANDARD}
+        for unit in units:
+            for shortcut in self.desk.required:
+                if not self.desk.is_unmet(unit.path, shortcut):
+                    continue
+                if not (shortcut.key in standard and self._own(unit, standard[shortcut.key])):
+                    reason = "it is required, so writes are held, and nothing could be drafted; a person must write it"
+                    self.desk.omit(shortcut, [unit.path], reason)
+
+
+def _is_said(claim: Claim, texts: Sequence[str]) -> bool:
+    return any(f"- {claim.label}: {claim.general or claim.text} (" in text for text in texts)

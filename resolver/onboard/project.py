@@ -1,0 +1,46 @@
+"""A repository as onboarding sees it: its product packages, each with its ecosystem and its files."""
+
+from __future__ import annotations
+
+from resolver.model.packages import PRODUCT, Package
+from resolver.model.paths import parent
+from resolver.onboard import layout
+from resolver.onboard.ecosystems import KINDS
+from resolver.onboard.ecosystems.base import Ecosystem
+from resolver.onboard.facts import Unit
+from resolver.onboard.sources import Sources
+from resolver.workspace.census import Census, Progress
+from resolver.workspace.repository import Repository
+
+_ALIASES = {"nx": "npm"}
+
+
+class Project:
+    def __init__(self, repository: Repository, progress: Progress) -> None:
+        self.repository, self.progress = repository, progress
+        self.sources = Sources(repository.tree)
+        self.census = Census(repository, progress)
+        self._ecosystems = {name: kind(self.sources, repository) for name, kind in KINDS.items()}
+        owners = (repository.packages.owner(directory) for directory in self.census.directories)
+        products = {package.path: package for package in owners if package.role == PRODUCT}
+        self.contents = layout.contents(self.census, set(products))
+        self.units = {path: self._unit(package) for path, package in products.items()}
+        """Each before those inside it."""
+
+    def ecosystem(self, unit: Unit) -> Ecosystem:
+        return self._ecosystems[unit.ecosystem]
+
+    def _unit(self, package: Package) -> Unit:
+        kinds = {_ALIASES.get(kind, kind) for kind in package.ecosystems}
+        tops = {kind: self._workspace(package, kind) for kind in KINDS if kind in kinds}
+        ecosystem = next((kind for kind, top in tops.items() if top), next(iter(tops), ""))
+        tests = layout.tests_in(self.contents[package.path].tests, ecosystem)
+        return Unit(package.path, package.name, ecosystem, tops.get(ecosystem), tests)
+
+    def _workspace(self, package: Package, ecosystem: str) -> str | None:
+        enclosing = self.repository.packages.site(package.path).workspaces
+        tops = [parent(w.file) for w in enclosing if _ALIASES.get(w.ecosystem, w.ecosystem) == ecosystem]
+        if package.origin != "workspace":
+            return package.path if package.path in tops else None
+        # Maven's aggregators nest, and commands start at the outermost.
+        return tops[-1 if ecosystem == "maven" else 0] if tops else None

@@ -1,0 +1,117 @@
+"""What a command line would do, judged from its words."""
+
+from __future__ import annotations
+
+import re
+
+from resolver.model.onboarding import BUILD, FORMAT, LINT, TEST, TYPECHECK
+
+MAX_BODY = 20_000
+_SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
+_NOISE = re.compile(r"[@-]*(?:echo|printf|exit|true|false|:)(?:\s|$)|#")
+_QUOTED_ECHO = re.compile(r"""\becho\s+(?:"[^"\n]*+"|'[^'\n]*+')""")
+_WATCHES = re.compile(
+    r"--watch(?:All|-all)?(?![\w-]|[= ]false)|\b(?:nodemon|ptw|pytest-watch(?:er)?|watchexec|cargo[ -]watch)\b|"
+    r"\b(?:tsc|vitest|mocha|rollup|ava)\b.* -w\b|\bvitest (?:watch|dev)\b|\bcypress open\b|--ui\b|--inspect-brk"
+)
+# Programs that watch unless told not to: how each is called, what tells it, and what to add.
+_WATCH_BY_DEFAULT = (
+    (r"\bvitest(?![\w./-])", r"\bvitest\b.*(?:\brun\b|--no-watch|--watch[= ]false)|\bCI=", "--run"),
+    (r"\b(?:react-scripts|craco|react-app-rewired) test\b", r"--watchAll[= ]false|\bCI=", "--watchAll=false"),
+    (r"\bng test\b", r"--no-watch|--watch[= ]false", "--watch=false"),
+)
+_WRITES = re.compile(
+    r"(?i)--(?:fix|fix-only|write|apply|apply-unsafe|in-place|autocorrect|update-?snapshots?|snapshot-update)"
+    r"(?![\w-]|[= ]false)|\b(?:jest|vitest)\b.* -u\b|\b(?:prettier|gofmt|gofumpt|goimports|misspell|codespell|shfmt)"
+    r"\b.* -[a-z]?w\b|spotless:?Apply|ktlintFormat|\b(?:pre-commit|prek) run\b"
+)
+_WRITES_UNLESS_TOLD = re.compile(
+    r"(?i)\b(?:ruff format|(?:cargo(?: \+\S+)?|go|deno|dprint|terraform|taplo|golangci-lint) fmt|dotnet format|"
+    r"mod tidy)\b|(?<![\w./=-])(?:black|isort|oxfmt|rustfmt)(?![\w./-])"
+)
+_TOLD = re.compile(r"--?(?:check|diff|verify-no-changes|list-different|dry-run)\b")
+_FANS_OUT = re.compile(
+    r"\b(?:turbo|lerna|wsrun|rush|moon|lage)\b|\bnx (?!format)|--workspaces?\b|\bworkspaces? |"
+    r"\bp?npm\b.* (?:-r|-ws?|-F|-C|--recursive|--filter|--prefix|--dir)\b|\bbun\b.* --filter\b|\byarn --cwd\b"
+)
+_PROGRAMS = {
+    "npm": {
+        TEST: r"vitest|jest|mocha|ava|(?:node|tsx) .*--test|(?:bun|deno|playwright|ng|react-scripts) test|tap|uvu",
+        LINT: r"eslint|oxlint|biome (?:lint|check|ci)|xo|standard|(?:next|ng|deno) lint",
+        FORMAT: r"prettier|oxfmt|biome format|dprint|deno fmt",
+        TYPECHECK: r"(?:vue-)?tsc .*--noEmit|svelte-check",
+    },
+    "python": {
+        TEST: r"pytest|unittest|manage\.py test",
+        LINT: r"ruff(?! format)|flake8|pylint",
+        FORMAT: r"ruff format|black",
+        TYPECHECK: r"mypy|(?:based)?pyright|(?:ty|pyrefly) check",
+    },
+    "cargo": {
+        TEST: r"cargo (?:test|nextest run)",
+        LINT: r"cargo (?:\+\S+ )?clippy",
+        FORMAT: r"cargo (?:\+\S+ )?fmt",
+        TYPECHECK: r"cargo check",
+        BUILD: r"cargo build",
+    },
+    "go": {
+        TEST: r"go test|gotestsum",
+        LINT: r"golangci[-_]lint\)? run|go vet|staticcheck",
+        FORMAT: r"gofmt|gofumpt|go fmt",
+        BUILD: r"go build",
+    },
+    "maven": {TEST: r"mvnw? (?:\S+ ){0,9}(?:test|verify)", BUILD: r"mvnw? (?:\S+ ){0,9}package"},
+    "gradle": {TEST: r"gradlew? (?:\S+ ){0,9}test", BUILD: r"gradlew? (?:\S+ ){0,9}(?:build|assemble)"},
+    "dotnet": {TEST: r"dotnet test", FORMAT: r"dotnet format", BUILD: r"dotnet build"},
+}
+_PATTERNS = {
+    (ecosystem, purpose): re.compile(rf"(?i)(?<![\w.=@-])(?:{programs})(?![\w./:@=-])")
+    for ecosystem, purposes in _PROGRAMS.items()
+    for purpose, programs in purposes.items()
+}
+_WORKERS = re.compile(
+    r"(?<!\S)(?:-n ?(?:auto|logical|\d+)|--runInBand|--no-file-parallelism|--(?:numprocesses|maxprocesses|maxWorkers|"
+    r"max-workers|workers|test-threads|test-concurrency|concurrency|jobs)[= ][\w%]+|-(?:p|parallel)[= ]\d+)(?!\S)"
+)
+
+
+def steps(body: str) -> list[str]:
+    """The simple commands, less those that only print or exit."""
+    parts = (part.strip()[:1000] for part in _SEPARATOR.split(_QUOTED_ECHO.sub("echo", body[:MAX_BODY])))
+    return [part for part in parts if part and not _NOISE.match(part)]
+
+
+def watches(body: str) -> bool:
+    return any(_WATCHES.search(step) for step in steps(body))
+
+
+def flag_to_end(body: str) -> str | None:
+    """The option that a program needs in order to run once, where it would otherwise watch."""
+    for step in steps(body):
+        for program, told, flag in _WATCH_BY_DEFAULT:
+            if re.search(program, step) and not re.search(told, step):
+                return flag
+    return None
+
+
+def rewrites(body: str) -> bool:
+    return any(_WRITES.search(s) or (_WRITES_UNLESS_TOLD.search(s) and not _TOLD.search(s)) for s in steps(body))
+
+
+def fans_out(body: str) -> bool:
+    """Whether it runs the tasks of other packages, and so nothing for a package that has none."""
+    return any(_FANS_OUT.search(step) for step in steps(body))
+
+
+def does(body: str, purpose: str | None, ecosystem: str | None = None) -> bool:
+    """Whether it runs a known program for the purpose and ecosystem. None stands for any."""
+    text = "\n".join(steps(body))
+    return any(
+        pattern.search(text)
+        for (kind, aim), pattern in _PATTERNS.items()
+        if purpose in (None, aim) and ecosystem in (None, kind)
+    )
+
+
+def worker_options(body: str) -> list[str]:
+    return list(dict.fromkeys(_WORKERS.findall(body[:MAX_BODY])))

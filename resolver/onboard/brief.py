@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from resolver.model.paths import ROOT, within
+from resolver.model.paths import ROOT, join, relative, within
 from resolver.onboard import readme
 from resolver.onboard.ecosystems.python import canonical
 from resolver.onboard.facts import About, Unit
@@ -14,7 +14,6 @@ from resolver.onboard.generated import Generated
 from resolver.onboard.inert import code, folded, listed
 from resolver.onboard.page import Page
 from resolver.onboard.project import Project
-from resolver.render.style import counted
 
 _MAX_PACKAGES = 12
 _MAX_NEEDS = 4
@@ -40,8 +39,11 @@ class Brief:
             elif unit.name:
                 name = canonical(unit.name) if unit.ecosystem == "python" else unit.name
                 paths[unit.ecosystem, name] = unit.path
-        named = {path: (paths.get((units[path].ecosystem, n)) for n in a.needs) for path, a in self._abouts.items()}
-        return {path: [need for need in dict.fromkeys(needs) if need and need != path] for path, needs in named.items()}
+        found = {}
+        for path, about in self._abouts.items():
+            needs = dict.fromkeys(paths.get((units[path].ecosystem, name)) for name in about.needs)
+            found[path] = [need for need in needs if need and need != path]
+        return found
 
     @cached_property
     def _users(self) -> dict[str, list[str]]:
@@ -58,11 +60,24 @@ class Brief:
             self._packages(page)
         else:
             self._neighbours(page)
+        self._not_to_edit(page)
+
+    def _not_to_edit(self, page: Page) -> None:
         page.section("Generated: do not edit by hand")
-        found = [item for item in self._generated.items if within(item[0].rstrip("/"), page.directory)]
-        for shown, file in found[:_MAX_GENERATED]:
-            page.add(code(shown), [file], "" if shown == file else None)
-        page.cut += max(0, len(found) - _MAX_GENERATED)
+        marked, areas = defaultdict(list), defaultdict(list)
+        for shown, file in self._generated.items:
+            if within(path := shown.rstrip("/"), page.directory) and not shown.endswith("/"):
+                marked[file].append(shown)
+            elif within(path, page.directory):
+                owner = self._project.repository.owner(path)
+                areas[join(owner, relative(path, owner).partition("/")[0])].append((shown, file))
+        lines = [(folded(paths[:_MAX_GENERATED]), file) for file, paths in marked.items()]
+        for area, found in areas.items():
+            many = f"Folders in {code(area + '/')} whose files have a header that says so, such as {code(found[0][0])}"
+            lines += [(many, found[0][1])] if len(found) > 2 else [(code(shown), file) for shown, file in found]
+        for text, file in lines[:_MAX_GENERATED]:
+            page.add(text, [file])
+        page.cut += len(lines[_MAX_GENERATED:]) + sum(len(paths[_MAX_GENERATED:]) for paths in marked.values())
 
     def _purpose(self, page: Page) -> None:
         about = self._abouts.get(page.directory)
@@ -75,34 +90,32 @@ class Brief:
                 return
 
     def _stack(self, page: Page) -> None:
+        """For each ecosystem, what most of its packages use."""
         families = defaultdict(list)
-        for unit in self._project.units.values():
-            if unit.path in self._abouts and (unit.workspace != unit.path or len(self._abouts) == 1):
-                families[unit.ecosystem].append(unit)
-        for units in sorted(families.values(), key=len, reverse=True):
-            ecosystem = self._project.ecosystem(units[0])
-            managers = [ecosystem.manager(unit) for unit in units]
-            name, count = Counter(name for name, _ in managers).most_common(1)[0]
-            tools = f", {'' if count == len(units) else 'mostly '}with {name}" if name else ""
-            files = next(files for other, files in managers if other == name) or (self._abouts[units[0].path].file,)
-            citation = None if name or len(units) == 1 else f"as in {code(files[0])}"
-            page.add(f"Stack: {counted(len(units), ecosystem.noun)}{tools}", files, citation)
+        for path, about in self._abouts.items():
+            unit = self._project.units[path]
+            text, files = self._project.ecosystem(unit).stack(unit)
+            families[unit.ecosystem].append((text, files or (about.file,)))
+        for stacks in sorted(families.values(), key=len, reverse=True):
+            usual = Counter(text for text, _ in stacks).most_common(1)[0][0]
+            page.add(f"Stack: {usual}", next(files for text, files in stacks if text == usual))
 
     def _packages(self, page: Page) -> None:
         units = [unit for unit in self._project.units.values() if unit.path in self._abouts and unit.path != ROOT]
         units = [unit for unit in units if unit.workspace != unit.path]
         main = self._main(units)
         page.section("Packages" if len(main) == len(units) else "Main packages (`rulewalk packages` lists all)")
+        repeats = Counter(about.description for about in self._abouts.values())
         for unit in main:
             about, needs = self._abouts[unit.path], self._needs[unit.path]
             source = about.described_in or about.file
-            said = self._sources.said(readme.first_sentence(about.description) or about.description, source)
-            parts = [said.rstrip(".")] if said else []
-            parts += [f"{'depends' if not said else 'Depends'} on {self._some(needs)}"] if needs else []
-            text = f"{code(unit.path)}: {'. '.join(parts)}" if parts else code(unit.path)
-            files = [source, about.file] if needs else [source]
-            own = dict.fromkeys(code(file[len(unit.path) + 1 :]) for file in files)
-            page.add(text, files, f"its {listed(own)}")
+            # A description that many packages share says nothing of one.
+            own = about.description if repeats[about.description] < 3 else ""
+            said = self._sources.said(readme.first_sentence(own) or own, source).rstrip(".")
+            parts = filter(None, (said, f"{'Depends' if said else 'depends'} on {self._some(needs)}" if needs else ""))
+            text = ": ".join(filter(None, (code(unit.path), ". ".join(parts))))
+            files = list(dict.fromkeys([source] * bool(said) + [about.file] * bool(needs or not said)))
+            page.add(text, files, f"its {listed(code(relative(file, unit.path)) for file in files)}")
 
     def _main(self, units: Sequence[Unit]) -> list[Unit]:
         """Those that most others depend on, and the largest: an application has no dependants."""
@@ -116,8 +129,7 @@ class Brief:
 
     def _some(self, paths: Sequence[str]) -> str:
         ranked = sorted(paths, key=lambda path: (-len(self._users.get(path, ())), path))
-        more = len(ranked) - _MAX_NEEDS
-        return folded(ranked[:_MAX_NEEDS]) + (f", among {len(ranked):,}" if more > 0 else "")
+        return folded(ranked[:_MAX_NEEDS]) + (", among others" if ranked[_MAX_NEEDS:] else "")
 
     def _neighbours(self, page: Page) -> None:
         if needs := self._needs.get(page.directory):

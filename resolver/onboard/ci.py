@@ -44,9 +44,14 @@ def _commands(written: str, script: str) -> Iterator[tuple[str, str]]:
             return
         if command.startswith("cd "):
             cwd = _directory(command[3:].strip("\"'"), cwd)
-        elif _TYPEABLE.fullmatch(command) and not _NOT_THE_USUAL_RUN.search(command):
-            if not (shell.rewrites(command) or shell.watches(command) or shell.flag_to_end(command)):
-                yield cwd, command
+        elif _TYPEABLE.fullmatch(command) and _is_usual(command):
+            yield cwd, command
+
+
+def _is_usual(command: str) -> bool:
+    return not any(
+        unfit(command) for unfit in (_NOT_THE_USUAL_RUN.search, shell.rewrites, shell.watches, shell.flag_to_end)
+    )
 
 
 def _directory(written: str, base: str) -> str | None:

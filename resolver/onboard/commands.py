@@ -18,7 +18,7 @@ from resolver.onboard.runners.task import Task, call_of, candidates
 from resolver.workspace.tree import DIRECTORY
 
 _RUNNERS = (scripts.tasks, nx.tasks, make.tasks, recipes.tasks, python.tasks)
-_SELECTS = re.compile(r"(?<!\S)(?:-p|-pl|--package|--project|--filter|--exclude|--features)\b")
+_SELECTS = re.compile(r"(?<!\S)(?:-p|-pl|--package|--projects?|--filter|--exclude|--features)\b")
 _COVERS_A_WORKSPACE = re.compile(r"--workspace\b|--all\b(?!-)")
 
 
@@ -38,7 +38,7 @@ class Commands:
 
     def _best(self, unit: Unit, purpose: str) -> Call | None:
         ecosystem = self._project.ecosystem(unit)
-        for source in (self._own, self._from_above, self._from_ci, self._default):
+        for source in (self._own, self._from_above, self._from_ci, self._default, self._pooled):
             for call in source(unit, purpose):
                 if notice := inert.danger(f"{call.command} {call.cwd}", call.evidence[0]):
                     self._sources.notices.add(notice)
@@ -126,9 +126,11 @@ class Commands:
             for call in self._ci.get((directory, purpose), ()):
                 if not shell.does(call.command, purpose, unit.ecosystem or None) or _SELECTS.search(call.command):
                     continue
-                if directory == unit.path:
+                if directory == unit.path and not (unit.is_member and unit.ecosystem == "cargo"):
                     if self._covers(call.command, directory, unit) or unit.workspace is None:
                         yield call
+                elif directory != unit.top:
+                    continue  # a job for one crate is a special case, and `-p` at the root is the usual way
                 elif purpose == TEST:
                     narrowed = ecosystem.may_have_tests(unit) and ecosystem.narrow(unit, purpose, call)
                     yield from [narrowed] if narrowed else []
@@ -138,6 +140,15 @@ class Commands:
     def _default(self, unit: Unit, purpose: str) -> Iterator[Call]:
         if call := self._project.ecosystem(unit).default(unit, purpose):
             yield call
+
+    def _pooled(self, unit: Unit, purpose: str) -> Iterator[Call]:
+        """A workspace may keep the tests of all its members in one folder at its root."""
+        top = self._project.units.get(unit.top)
+        if purpose != TEST or top is None or top is unit or unit.tests or unit.ecosystem not in ("npm", "python"):
+            return
+        if any(relative(file, top.path).startswith(("test/", "tests/")) for file in top.tests):
+            call = self.of(top).get(TEST)
+            yield from [call] if call and not shell.fans_out(call.runs) else []
 
 
 @lru_cache(maxsize=1024)

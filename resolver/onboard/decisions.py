@@ -57,7 +57,7 @@ class Decisions:
 
     def write(self, page: Page) -> None:
         records = list(filter(None, map(self._read, self._homes.get(page.directory, ()))))
-        page.section("Accepted decisions: read the record before you change what it covers")
+        page.section("Accepted decisions")
         for record in records[-_MAX_RECORDS:]:
             if title := self._sources.said(record.title, record.file):
                 outcome = self._sources.said(record.outcome, record.file)
@@ -79,6 +79,6 @@ def _outcome(section: str) -> str:
     """The opening sentence, if it is whole and can be understood without the record."""
     opening = section.strip().partition("\n\n")[0]
     sentence = next(filter(None, map(readme.first_sentence, readme.paragraphs(opening))), "")
-    sentence = re.sub(r"(?i)^chosen option: *", "", sentence).partition(", because")[0]
+    sentence = re.sub(r"(?i)^chosen option: *(?:\d+\. )?", "", sentence).partition(", because")[0].rstrip(".")
     leans_on_the_record = re.search(r"(?i)\b(?:options?|above|below|following|approach \w\b|this)\b", sentence)
     return "" if leans_on_the_record or len(sentence) > 200 else sentence

@@ -96,36 +96,41 @@ class Drafter:
         places = [unit.path] if above else lineage(unit.path)
         general = [claim for place in places for claim in rules.of_directory(self._project, place, shortcut)]
         new = [claim for claim in claims if claim.is_command or not _is_said(claim, above)]
-        for claim in [*(new or claims), *general] if claims else ():
-            page.add(f"{claim.label}: {claim.text}", claim.evidence)
+        _add_all(page, [*(new or claims), *general] if claims else ())
         return self._submit(page)
 
     def _shared(self, home: str, units: Sequence[Unit]) -> list[tuple[Unit, Shortcut, list[Claim]]]:
         """Draft the rules of a home. What is given back did not go into them."""
         rare = []
+        is_hallway = len(self._kinds_in(home)) > 1 and not any(unit.ecosystem for unit in units)
         for shortcut in (CODING, TESTING):
             if self._is_free(home, shortcut):
                 page = Page(self._project.sources, shortcut, home)
                 left = self._fill(page, [unit for unit in units if not self.desk.is_declared(unit.path, shortcut)])
-                if (page or units) and self._submit(page):
+                if (page or not is_hallway) and self._submit(page):
                     rare += [(unit, shortcut, claims) for unit, claims in left.items()]
         return rare
+
+    def _kinds_in(self, directory: str) -> set[str]:
+        return {unit.ecosystem for unit in self._project.units.values() if within(unit.path, directory)} - {""}
 
     def _fill(self, page: Page, units: Sequence[Unit]) -> dict[Unit, list[Claim]]:
         project, kinds, left = self._project, defaultdict[str, dict[Unit, list[Claim]]](dict), {}
         for unit in units:
             kinds[unit.ecosystem][unit] = rules.of_package(project, self._commands, unit, page.shortcut)
-        if not any(claims for made in kinds.values() for claims in made.values()) and page.shortcut == TESTING:
-            return {}  # hooks alone are no testing rules, and must not pass for them
-        below = {unit.ecosystem for unit in project.units.values() if within(unit.path, page.directory)} - {""}
-        for claim in rules.of_directory(project, page.directory, page.shortcut) if len(below) > 1 else ():
-            page.add(f"{claim.label}: {claim.text}", claim.evidence)
-        for kind, made in sorted(kinds.items(), key=lambda item: (bool(item[0]), -len(item[1]))):
-            if kind and len(below) > 1:
-                page.section(f"{project.ecosystem(next(iter(made))).noun}s")
+        has_command = any(claim.is_command for made in kinds.values() for claims in made.values() for claim in claims)
+        # Hooks alone are no testing rules and must not pass for them, and a tool's name is not worth a file below.
+        if not has_command and (page.shortcut == TESTING or page.directory != ROOT):
+            return {}
+        below = self._kinds_in(page.directory)
+        general = rules.of_directory(project, page.directory, page.shortcut)
+        has_sections = len(below) > 1
+        _add_all(page, general if has_sections else ())
+        for kind, made in sorted(kinds.items(), key=lambda item: (bool(item[0]) == has_sections, -len(item[1]))):
+            if kind and has_sections:
+                page.section(project.ecosystem(next(iter(made))).plural)
             left.update(grouping.write(page, made, name_all=not kind and bool(below)))
-        for claim in rules.of_directory(project, page.directory, page.shortcut) if len(below) <= 1 else ():
-            page.add(f"{claim.label}: {claim.text}", claim.evidence)
+        _add_all(page, () if has_sections else general)
         return left
 
     def _required(self, units: Iterable[Unit]) -> None:
@@ -137,6 +142,11 @@ class Drafter:
                 if not (shortcut.key in standard and self._own(unit, standard[shortcut.key])):
                     reason = "it is required, so writes are held, and nothing could be drafted; a person must write it"
                     self.desk.omit(shortcut, [unit.path], reason)
+
+
+def _add_all(page: Page, claims: Iterable[Claim]) -> None:
+    for claim in claims:
+        page.add(f"{claim.label}: {claim.text}", claim.evidence)
 
 
 def _is_said(claim: Claim, texts: Sequence[str]) -> bool:

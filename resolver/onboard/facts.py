@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Unit:
     """The one that it is mainly written in; empty if it is none that has a module here."""
     workspace: str | None
     """The directory of the workspace that it starts, or is a member of."""
-    tests: tuple[str, ...]
+    tests: tuple[str, ...] = field(compare=False)
     """Its test files, from the root."""
 
     @property
@@ -42,6 +42,8 @@ class Call:
     """What to put before more arguments so that they reach the program in `body`; None if nothing would."""
     fix: str = ""
     """For a check, the command that mends what it finds."""
+    when: str = ""
+    """What the packages that have this command have in common, to follow the word "packages"."""
 
     @property
     def runs(self) -> str:
@@ -57,6 +59,7 @@ class Claim:
     evidence: tuple[str, ...]
     general: str = ""
     is_command: bool = False
+    when: str = ""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,9 @@ _HEADER = re.compile(
 )
 _MARKED = re.compile(r"^(\S++)[ \t].*(?<![!-])linguist-generated(?:=true)?(?!\S)", re.MULTILINE)
 _HEAD = 1000
-_NOT_TELLING = ("__init__.py", "doc.go", "setup.py")
+# These are written by hand even around generated code, and count only if they define something.
+_BOILERPLATE = re.compile(r"(?:^|/)(?:__init__\.py|doc\.go|setup\.py|[\w-]++\.config\.\w+)$")
+_DEFINITION = re.compile(r"^(?:def|class|func) ", re.MULTILINE)
 
 
 class Generated:
@@ -62,10 +64,12 @@ class Generated:
         for contents in self._project.contents.values():
             for directory, names in contents.sources.items():
                 self._project.progress("folders sampled")
-                paths = (join(directory, name) for name in names if name not in _NOT_TELLING and ".config." not in name)
-                for path in filter(self._sources.has, paths):
-                    found[directory] = found.get(directory, path) if self._says_so(path) else None
-                    if found[directory] is None:
+                for path in filter(self._sources.has, (join(directory, name) for name in names)):
+                    text = self._text(path)
+                    if _HEADER.search(text[:_HEAD]):
+                        found.setdefault(directory, path)
+                    elif not _BOILERPLATE.search(path) or _DEFINITION.search(text):
+                        found[directory] = None
                         break
         return found
 
@@ -79,11 +83,11 @@ class Generated:
                 found[directory] = file
         return found
 
-    def _says_so(self, path: str) -> bool:
+    def _text(self, path: str) -> str:
         try:
-            return _HEADER.search(self._sources.read(path)[:_HEAD]) is not None
+            return self._sources.read(path)
         except UnusableError:
-            return False  # a source file that is huge or unreadable is no fault of the repository's context
+            return ""  # a source file that is huge or unreadable is no fault of the repository's context
 
 
 def _is_lock_file(path: str) -> bool:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from resolver.model.paths import ROOT, parent, relative, within
+from resolver.model.paths import ROOT, join, parent, relative, within
 from resolver.onboard.facts import Claim, Unit
-from resolver.onboard.inert import code, folded
+from resolver.onboard.inert import code, folded, listed
 from resolver.onboard.page import Page
 
 Group = list[tuple[Unit, Claim]]
@@ -15,7 +15,8 @@ Group = list[tuple[Unit, Claim]]
 
 _ORDER = ("Test", "One test", "Lint", "Check formatting", "Format (rewrites files)", "Check types", "Language")
 _MAX_COMMANDS, _MAX_OTHERS = 4, 2
-_MAX_NAMED = 8
+_MAX_NAMED = 12
+_MAX_SCOPE = 130
 _SAMPLES = 3
 
 
@@ -24,30 +25,33 @@ def write(page: Page, claims: Mapping[Unit, Sequence[Claim]], name_all: bool) ->
 
     With `name_all`, the page speaks for other packages too, so even a line that all of these share names them.
     """
-    labels: dict[str, dict[str, Group]] = defaultdict(lambda: defaultdict(list))
-    for unit, made in claims.items():
-        for claim in made:
-            labels[claim.label][claim.general or claim.text].append((unit, claim))
     # A workspace's root is seldom like its members, and would be an exception to every line.
     peers = [unit for unit in claims if unit.workspace != unit.path] or list(claims)
     left = defaultdict(list)
-    for label in sorted(labels, key=lambda label: _ORDER.index(label) if label in _ORDER else len(_ORDER)):
-        groups = sorted(labels[label].values(), key=lambda group: (-len(group), group[0][0].path))
+    for groups in _by_label(claims, set(peers)):
         having = {unit.path for group in groups for unit, _ in group}
+        # Where tests live says nothing of a package that has none, so such a package is no exception to it.
+        among = peers if groups[0][0][1].is_command else [unit for unit in peers if claims[unit]]
         for rank, group in enumerate(groups):
-            first = group[0][1]
-            is_home = first.is_command and group[0][0].path == page.directory
+            unit, first = group[0]
+            is_home = first.is_command and unit.path == page.directory
             fits = rank < (_MAX_COMMANDS if first.is_command else _MAX_OTHERS) or is_home
-            if not first.is_command and rank and _is_only_a_root(group, peers):
-                continue
-            if not (fits and _add(page, group, _scope(group, [] if name_all else peers, having))):
+            if not (fits and _add(page, group, _scope(group, [] if name_all else among, having))):
                 for unit, claim in group:
                     left[unit].append(claim)
     return left
 
 
-def _is_only_a_root(group: Group, peers: Sequence[Unit]) -> bool:
-    return len(group) == 1 and group[0][0] not in peers
+def _by_label(claims: Mapping[Unit, Sequence[Claim]], peers: set[Unit]) -> Iterator[list[Group]]:
+    """The largest group first, and in each the best-tested package, which will serve as its example."""
+    labels: dict[str, dict[str, Group]] = defaultdict(lambda: defaultdict(list))
+    for unit in sorted(claims, key=lambda unit: (unit not in peers, -len(unit.tests))):
+        for claim in claims[unit]:
+            labels[claim.label][claim.general or claim.text].append((unit, claim))
+    for label in sorted(labels, key=lambda label: _ORDER.index(label) if label in _ORDER else len(_ORDER)):
+        groups = [[pair for pair in group if pair[0] in peers] or group for group in labels[label].values()]
+        of_peers = [group for group in groups if group[0][0] in peers]
+        yield sorted(groups if label == "Test" or not of_peers else of_peers, key=len, reverse=True)
 
 
 def _add(page: Page, group: Group, scope: str) -> bool:
@@ -57,7 +61,8 @@ def _add(page: Page, group: Group, scope: str) -> bool:
     else:
         text = first.general
         if first.is_command and (word := _parameter(group)):
-            text += f", with {word}"
+            start, semicolon, fix = text.partition("; `")
+            text = f"{start}, with {word}{semicolon}{fix}"
     evidence = [file for _, claim in group[:_SAMPLES] for file in claim.evidence]
     return page.add(f"{first.label}{scope}: {text}", evidence, _citation(group))
 
@@ -79,39 +84,42 @@ def _citation(group: Group) -> str | None:
         return None
     unit, claim = group[0]
     shared = set(claim.evidence).intersection(*(other.evidence for _, other in group))
-    parts = []
-    for file in claim.evidence:
+    own, others = [], []
+    for file in (file for file in claim.evidence if file not in shared):
         name = relative(file, unit.path) if within(file, unit.path) else None
-        if file in shared:
-            parts.append(code(file))
-        elif name and all((name if u.path == ROOT else f"{u.path}/{name}") in c.evidence for u, c in group):
-            parts.append(f"each one's {code(name)}")
-        elif not any(part.startswith("as in ") for part in parts):
-            parts.append(f"as in {code(file)}")
-    return ", ".join(sorted(parts, key=lambda part: part[0] != "`"))
+        if name and all(join(other.path, name) in made.evidence for other, made in group):
+            own.append(code(name))
+        else:
+            others.append(f"as in {code(file)}")
+    each = [f"each one's {listed(own)}"] if own else []
+    return ", ".join([*(code(file) for file in claim.evidence if file in shared), *each, *others[:1]])
 
 
 def _scope(group: Group, peers: Sequence[Unit], having: set[str]) -> str:
     """The shortest true way to say which packages these are."""
-    paths = {unit.path: None for unit, _ in group}
+    paths = {unit.path for unit, _ in group}
     others = [unit.path for unit in peers if unit.path not in paths]
     if peers and not others:
         return ""
-    inside = [unit.path for unit in peers if unit.path in paths]
-    if not inside:
-        return f", for {folded(list(paths))}" if len(paths) <= _MAX_NAMED else f", for {len(paths):,} packages"
-    differing = [path for path in others if path in having]
-    if len(inside) <= min(_MAX_NAMED, max(len(others), 2)):
-        return f", for {folded(inside)}"
-    if len(others) <= _MAX_NAMED // 2:
-        return f", except for {folded(others)}"
-    folder = _common_folder(inside)
-    if folder != ROOT and not any(within(path, folder) for path in others):
-        return f", for the packages in {code(folder + '/')}"
-    if len(inside) <= _MAX_NAMED:
-        return f", for {folded(inside)}"
-    share = f", for {len(inside):,} of the {len(peers):,} packages"
-    return share + (f" (not {folded(differing)})" if 0 < len(differing) <= _MAX_NAMED // 2 else "")
+    ways = [f"for {names}"] if (names := _short(sorted(paths))) else []
+    if len(others) < len(paths) and (names := _short(others)):
+        ways.append(f"except for {names}")
+    folder = _common_folder(list(paths))
+    if peers and len(paths) > 2 and folder != ROOT and not any(within(path, folder) for path in others):
+        ways.append(f"for the packages in {code(folder + '/')}")
+    if ways:
+        return ", " + min(ways, key=len)
+    differing = _short([path for path in others if path in having])
+    whens = {claim.when for _, claim in group}
+    which = f"packages {when}" if len(whens) == 1 and (when := whens.pop()) else ""
+    which = which or f"{'most' if peers and len(paths) > len(others) else 'some'} packages"
+    return f", for {which}" + (f" (not {differing})" if differing else "")
+
+
+def _short(paths: Sequence[str]) -> str:
+    """The paths, if they are few enough to name."""
+    names = folded(paths) if 0 < len(paths) <= _MAX_NAMED else ""
+    return names if len(names) <= _MAX_SCOPE or len(paths) == 1 else ""
 
 
 def _common_folder(paths: Sequence[str]) -> str:

@@ -15,15 +15,16 @@ Family = tuple[str, str | None]
 
 
 def homes(units: Collection[Unit]) -> dict[str, list[Unit]]:
-    """The root's comes first. It takes the root's own workspace, and whatever there are too many homes for."""
+    """The root's comes first. It takes its own kind of package, and whatever there are too many homes for."""
     families: dict[str, set[Family]] = defaultdict(set)
     for unit in units:
         for directory in lineage(unit.path) if unit.ecosystem else ():
             families[directory].add(_family(unit))
-    at_root = {_family(unit) for unit in units if unit.path == ROOT}
-    chosen = {
-        unit: ROOT if _family(unit) in at_root or unit.workspace == ROOT else _highest(unit, families) for unit in units
-    }
+    at_root = {unit.ecosystem for unit in units if unit.path == ROOT}
+    chosen = {}
+    for unit in units:
+        is_stray = unit.workspace is None and unit.ecosystem in at_root
+        chosen[unit] = ROOT if is_stray or unit.top == ROOT else _highest(unit, families)
     sizes = Counter(home for home in chosen.values() if home != ROOT)
     kept = {home for home, _ in sizes.most_common(MAX_HOMES)}
     found: dict[str, list[Unit]] = {ROOT: [], **{home: [] for home in sorted(kept)}}

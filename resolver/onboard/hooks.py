@@ -27,7 +27,8 @@ def claims(sources: Sources, directory: str) -> Iterator[Claim]:
             if not names or any(len(name) > _MAX_COMMAND for name in names):
                 continue
             more = [f"{len(names) - _MAX_NAMED} more"] if len(names) > _MAX_NAMED else []
-            yield Claim(_STAGES[stage], listed([*map(code, names[:_MAX_NAMED]), *more]), (file,))
+            text = "a script" if names == [file] else listed([*map(code, names[:_MAX_NAMED]), *more])
+            yield Claim(_STAGES[stage], text, (file,))
 
 
 def _pre_commit(sources: Sources, directory: str) -> Iterator[Hook]:

@@ -11,7 +11,7 @@ from resolver.model.paths import ROOT, split
 from resolver.model.shortcuts import kind_of
 
 MAX_PROSE = 200
-_MARKUP = re.compile(r"[\\`*\[\]<>@]|&(?=#?\w+;)")
+_MARKUP = re.compile(r"[\\`*\[\]<>@]|(?<=\])\(|&(?=#?\w+;)")
 _PLAIN_NAME = re.compile(r"[\w.-]+")
 
 
@@ -62,7 +62,7 @@ def folded(paths: Sequence[str]) -> str:
     pieces = []
     for start, ends in names.items():
         if start in paths:
-            pieces.append("the root" if start == ROOT else code(start))
+            pieces.append("the root package" if start == ROOT else code(start))
         if ends:
             pieces.append(code(f"{start}/{{{','.join(ends)}}}" if ends[1:] else f"{start}/{ends[0]}"))
     return listed(pieces)

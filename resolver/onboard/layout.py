@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from resolver.model.packages import is_fixture_folder, is_showcase_folder
-from resolver.model.paths import join, relative, segments, split
+from resolver.model.paths import join, parent, relative, segments, split
 from resolver.onboard.facts import Claim, Unit
 from resolver.onboard.inert import code
+from resolver.onboard.sources import Sources
 from resolver.workspace.census import Census
 from resolver.workspace.tree import FILE
 
@@ -25,7 +26,9 @@ _LANGUAGES = {
 }
 _LANGUAGE_OF = {ending: language for language, endings in _LANGUAGES.items() for ending in endings.split()}
 _DOCUMENTS = frozenset(["md", "mdx", "rst", "adoc"])
-_TEST_NAME = re.compile(r"(?:[._](?:test|spec)\.[cm]?[jt]sx?|_test\.(?:go|py)|(?:Tests?|Spec|IT)\.(?:java|kt|cs))$")
+_TEST_NAME = re.compile(
+    r"(?:[._](?:test|spec)\.[cm]?[jt]sx?|_test\.(?:go|py)|(?:Tests?|Spec|IT)\.(?:java|kt|scala|groovy))$"
+)
 _TEST_FOLDERS = ("test", "tests", "__tests__", "spec")
 _DATA_FOLDERS = re.compile(r"fixtures?|testdata|test-data|templates?(?:-.*)?|resources|vendor|third.party")
 
@@ -38,7 +41,7 @@ class Contents:
     documents: int = 0
 
 
-def contents(census: Census, products: set[str]) -> dict[str, Contents]:
+def contents(census: Census, sources: Sources, products: set[str]) -> dict[str, Contents]:
     """A folder of tests often has a manifest of its own. Its files still count for the product that holds it."""
     repository, found = census.repository, defaultdict[str, Contents](Contents)
     owners: dict[str, str] = {}
@@ -47,25 +50,37 @@ def contents(census: Census, products: set[str]) -> dict[str, Contents]:
         is_own = directory in products or (repository.owner(directory) == directory and name not in _TEST_FOLDERS)
         owner = owners[directory] = directory if is_own else owners[above]
         if owner in products:
-            _add(census, found[owner], directory, segments(relative(directory, owner)))
+            _add(sources, found[owner], directory, segments(relative(directory, owner)))
     return found
 
 
-def _add(census: Census, found: Contents, directory: str, folders: list[str]) -> None:
+def _add(sources: Sources, found: Contents, directory: str, folders: list[str]) -> None:
     if any(name[0] == "." or is_showcase_folder(name) or _DATA_FOLDERS.fullmatch(name.strip("_")) for name in folders):
         return
-    tree, in_tests = census.repository.tree, any(name in _TEST_FOLDERS for name in folders)
-    is_source = not any(map(is_fixture_folder, folders))
+    tree, is_source = sources.tree, not any(map(is_fixture_folder, folders))
     for name, kind in sorted(tree.entries(directory).items()):
         ending = name.rpartition(".")[2]
         found.documents += ending in _DOCUMENTS
         if kind != FILE or ending not in _LANGUAGE_OF:
             continue
-        if _pattern(name) or (in_tests and _LANGUAGE_OF[ending] in ("npm", "cargo", "jvm")):
-            if not tree.is_ignored(path := join(directory, name), False):
-                found.tests.append(path)
+        if _is_test(name, _LANGUAGE_OF[ending], folders) and not _is_namesake(sources, directory, name, folders):
+            found.tests += filter(sources.has, [join(directory, name)])
         elif is_source:
             found.sources.setdefault(directory, []).append(name)
+
+
+def _is_test(name: str, language: str, folders: list[str]) -> bool:
+    if language == "jvm":  # the source set decides, whatever the name
+        source_set = "".join(folders[1:2] if folders[:1] == ["src"] else folders[:1])
+        return "test" in source_set.lower() and source_set != "testFixtures"
+    return bool(_pattern(name)) or (language in ("npm", "cargo") and any(step in _TEST_FOLDERS for step in folders))
+
+
+def _is_namesake(sources: Sources, directory: str, name: str, folders: list[str]) -> bool:
+    """A Python module such as `test_utils.py`, among the code and with no test in it."""
+    if not name.endswith(".py") or any("test" in folder for folder in folders):
+        return False
+    return not re.search(r"\bdef test", sources.text(join(directory, name)))
 
 
 def _pattern(name: str) -> str | None:
@@ -89,7 +104,8 @@ def where_tests_live(unit: Unit) -> Iterator[Claim]:
     home, pattern = shape = Counter(shapes).most_common(1)[0][0]
     example = named[shapes.index(shape)]
     if unit.ecosystem == "cargo":
-        yield Claim("Integration tests", home, (example,))
+        own = [file for file in unit.tests if parent(file) == join(unit.path, "tests")]
+        yield from [Claim("Integration tests", "under `tests/`", (own[0],))] if own else []
     else:
         yield Claim("Test files", f"{code(pattern)} {home}" if pattern else home, (example,))
 
@@ -97,7 +113,7 @@ def where_tests_live(unit: Unit) -> Iterator[Claim]:
 def _home(path: str) -> str:
     *folders, _ = segments(path)
     for depth, name in enumerate(folders):
-        if name in _TEST_FOLDERS or name.endswith(("_tests", "Test")):
+        if name in _TEST_FOLDERS or re.search(r"_tests$|Test$|^test[A-Z]", name):
             is_top = folders[:depth] == [] or (folders[:depth] == ["src"] and name != "__tests__")
             return f"under {code('/'.join(folders[: depth + 1]) + '/')}" if is_top else f"in {code(name)} folders"
     return "beside the code"

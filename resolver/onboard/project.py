@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from resolver.model.packages import PRODUCT, Package
 from resolver.model.paths import parent
 from resolver.onboard import layout
@@ -23,8 +25,11 @@ class Project:
         self._ecosystems = {name: kind(self.sources, repository) for name, kind in KINDS.items()}
         owners = (repository.packages.owner(directory) for directory in self.census.directories)
         products = {package.path: package for package in owners if package.role == PRODUCT}
-        self.contents = layout.contents(self.census, set(products))
-        self.units = {path: self._unit(package) for path, package in products.items()}
+        self.contents = layout.contents(self.census, self.sources, set(products))
+        units = list(map(self._unit, products.values()))
+        joined = {unit.workspace for unit in units if unit.is_member}
+        # A workspace with no product in it, such as an empty `[workspace]` table, is just a package.
+        self.units = {u.path: u if u.workspace in joined else replace(u, workspace=None) for u in units}
         """Each before those inside it."""
 
     def ecosystem(self, unit: Unit) -> Ecosystem:

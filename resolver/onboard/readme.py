@@ -12,7 +12,8 @@ _LINK = re.compile(r"\[([^]]{0,300})\](?:\([^)]{0,500}\)|\[[^]]{0,100}\])")
 _MARKS = re.compile(r"<[^<>]{0,500}>|\*+|(?<!\w)_+|_+(?!\w)")
 _SENTENCE = re.compile(r".{20,}?(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!](?= [A-Z`\[]|$)")
 _NOT_A_PURPOSE = re.compile(r"(?i)(?:see|note|warning|this (?:readme|document|file|page)|please|to |for |if |run )")
-_MAX_LINES = 80
+_INTRODUCTION = re.compile(r"(?i)\W{0,4}(?:intro|about|overview|what is|description)")
+_MAX_LINES = 100
 
 
 def purpose(sources: Sources, directory: str) -> tuple[str, str] | None:
@@ -24,10 +25,12 @@ def purpose(sources: Sources, directory: str) -> tuple[str, str] | None:
 
 
 def _opening(text: str) -> str | None:
-    """From the text under the title. A later section speaks of something else."""
+    """From the text under the title, or an introduction. Any other section speaks of something else."""
     head = "\n".join(frontmatter.split(text).body.split("\n")[:_MAX_LINES])
-    head = re.split(r"(?m)^# .*", head.partition("\n## ")[0], maxsplit=1)[-1]
-    for paragraph in paragraphs(head):
+    top, *sections = head.split("\n## ")
+    top = re.split(r"(?m)^# .*", top, maxsplit=1)[-1]
+    introductions = [section.partition("\n")[2] for section in sections if _INTRODUCTION.match(section)]
+    for paragraph in paragraphs("\n\n".join([top, *introductions])):
         if (found := first_sentence(paragraph)) and not _NOT_A_PURPOSE.match(found):
             return found
     return None

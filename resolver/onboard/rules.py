@@ -15,7 +15,7 @@ from resolver.onboard.project import Project
 
 CODING, TESTING = Shortcut(RULE, "coding-rules"), Shortcut(RULE, "testing-rules")
 _LABELS = {TEST: "Test", LINT: "Lint", FORMAT: "Check formatting", TYPECHECK: "Check types", BUILD: "Build"}
-_EDITOR = dict.fromkeys(("indent_style", "indent_size", "max_line_length", "end_of_line"))
+_EDITOR = dict.fromkeys(("indent_style", "indent_size", "max_line_length"))
 
 
 def of_package(project: Project, commands: Commands, unit: Unit, shortcut: Shortcut) -> list[Claim]:
@@ -33,11 +33,11 @@ def of_directory(project: Project, directory: str, shortcut: Shortcut) -> list[C
     if shortcut == TESTING:
         return list(hooks.claims(project.sources, directory))
     file = project.sources.first(directory, ".editorconfig")
-    found = settings(project.sources.table(file, "*"), _EDITOR)
-    if file is None or not found:
-        return []
-    has_exceptions = set(project.sources.table(file)) - {"*", "preamble"}
-    return [Claim("Editor defaults" if has_exceptions else "Editor", ", ".join(found), (file,))]
+    sections = dict(project.sources.table(file))
+    everywhere = sections.pop("*", {})
+    unvaried = {key: value for key, value in everywhere.items() if not any(key in own for own in sections.values())}
+    found = settings(unvaried, _EDITOR)
+    return [Claim("Editor", ", ".join(found), (file,))] if file and found else []
 
 
 def _testing(project: Project, unit: Unit, test: Call) -> Iterator[Claim]:
@@ -54,5 +54,6 @@ def _command(unit: Unit, purpose: str, call: Call) -> Claim:
     # A workspace's own command is not one that each package has, so it keeps its directory.
     is_local = call.cwd == unit.path and unit.workspace != unit.path
     where = "the package's directory" if is_local else place(call.cwd)
+    when = call.when or ("that define the task" if call.body and is_local else "that have tests" * (purpose == TEST))
     text = f"{code(call.command)} in {place(call.cwd)}{mend}"
-    return Claim(label, text, call.evidence, f"{code(call.general or call.command)} in {where}{mend}", True)
+    return Claim(label, text, call.evidence, f"{code(call.general or call.command)} in {where}{mend}", True, when)

@@ -17,7 +17,7 @@ from resolver.workspace.tree import DIRECTORY, Tree
 
 T = TypeVar("T")
 Table = dict[str, Any]
-_KINDS = {dict: "a table", list: "a list", str: "text"}
+_KINDS: dict[type, str] = {dict: "a table", list: "a list", str: "text"}
 
 
 class Sources:

@@ -38,7 +38,8 @@ def _measure(text: str) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, start = unclosed.pop()
             sizes[anchor] = count - start
+        line = event.start_mark.line + 1 if event.start_mark else None
         if len(unclosed) > _MAX_DEPTH:
-            raise FormatError(f"the YAML is nested more than {_MAX_DEPTH} deep", event.start_mark.line + 1)
+            raise FormatError(f"the YAML is nested more than {_MAX_DEPTH} deep", line)
         if count > _MAX_VALUES:
-            raise FormatError(f"the YAML expands to more than {_MAX_VALUES:,} values", event.start_mark.line + 1)
+            raise FormatError(f"the YAML expands to more than {_MAX_VALUES:,} values", line)

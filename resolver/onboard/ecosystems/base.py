@@ -18,7 +18,8 @@ _TRUTHS = {"True": "true", "False": "false"}
 
 
 class Ecosystem:
-    noun = "package"
+    plural = "Packages"
+    language = ""
 
     def __init__(self, sources: Sources, repository: Repository) -> None:
         self.sources, self.repository = sources, repository
@@ -49,9 +50,9 @@ class Ecosystem:
     def about(self, unit: Unit) -> About | None:
         return None
 
-    def manager(self, unit: Unit) -> tuple[str, tuple[str, ...]]:
-        """The package manager where the ecosystem has several, and the file that names it."""
-        return "", ()
+    def stack(self, unit: Unit) -> tuple[str, tuple[str, ...]]:
+        """The language and its package manager, and the files that show it if the manifest does not."""
+        return self.language, ()
 
 
 def argument(unit: Unit, cwd: str) -> str:

@@ -39,7 +39,8 @@ _NOTABLE_LINTS = (
 
 
 class Cargo(Ecosystem):
-    noun = "Rust crate"
+    plural = "Rust crates"
+    language = "Rust, with Cargo"
 
     def default(self, unit: Unit, purpose: str) -> Call | None:
         file = join(unit.path, _MANIFEST)

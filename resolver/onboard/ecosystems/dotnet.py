@@ -14,12 +14,14 @@ from resolver.onboard.facts import About, Call, Claim, Unit
 from resolver.workspace.ecosystems.folder import dig
 
 _TEST_ENDINGS = (".UnitTests", ".Tests", ".Test", ".Tests.Unit", ".Unit.Tests", "Tests", ".Specs")
+_SHARED = "Directory.Build.props"
 _SWITCHES = {"Nullable": "disable", "TreatWarningsAsErrors": "false", "EnforceCodeStyleInBuild": "false"}
 _VERSIONS = dict.fromkeys(("LangVersion", "TargetFramework", "TargetFrameworks"))
 
 
 class DotNet(Ecosystem):
-    noun = ".NET project"
+    plural = ".NET projects"
+    language = ".NET"
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -85,15 +87,22 @@ class DotNet(Ecosystem):
             yield one_test(test, '--filter "FullyQualifiedName~<name>"')
             return
         file = self._tests(unit)
-        files = [file, *self.sources.upwards(parent(file), "Directory.Build.props")] if file else []
+        files = [file, *self._shared_files(parent(file))] if file else []
         if any(e.attributes.get("Include", "").startswith("xunit.v3") for f in files for e in self.sources.xml(f)):
             yield one_test(test, '--filter-method "*.<name>"')
 
+    def _shared_files(self, directory: str) -> Iterator[str]:
+        """MSBuild stops at the nearest, unless that one imports the next."""
+        for file in self.sources.upwards(directory, _SHARED):
+            yield file
+            if not re.search(r"<Import\b[^>]{0,200}Directory\.Build\.props", self.sources.text(file)):
+                return
+
     def _properties(self, unit: Unit, wanted: dict[str, object]) -> tuple[list[str], list[str]]:
-        """The settings that the project and its nearest shared file give one plain value, and those files."""
+        """The settings that the project and its shared files give one plain value, and those files."""
         values: dict[str, str] = {}
         files = []
-        for file in filter(None, (self._project(unit.path), self.sources.nearest(unit.path, "Directory.Build.props"))):
+        for file in filter(None, (self._project(unit.path), *self._shared_files(unit.path))):
             given: dict[str, set[str]] = {}
             for element in self.sources.xml(file):
                 plain = "Condition" not in element.attributes and "$" not in element.text

@@ -21,14 +21,18 @@ _MAX_LINTERS = 6
 
 
 class Go(Ecosystem):
-    noun = "Go module"
+    plural = "Go modules"
+    language = "Go"
 
     def default(self, unit: Unit, purpose: str) -> Call | None:
         file = self.sources.first(unit.path, _MANIFEST)
         if file is None or purpose not in _DEFAULTS or (purpose == TEST and not unit.tests):
             return None
-        if purpose == LINT and (config := self.sources.nearest(unit.path, *_LINTER_CONFIGS)):
+        config = self.sources.nearest(unit.path, *_LINTER_CONFIGS)
+        if config and purpose == LINT:
             return self._golangci(unit, config)
+        if config and purpose == FORMAT and dig(self.sources.data(config), "formatters", "enable"):
+            return Call("golangci-lint fmt --diff", unit.path, (config,), fix="golangci-lint fmt")
         return Call(_DEFAULTS[purpose], unit.path, (file,), fix="gofmt -w ." if purpose == FORMAT else "")
 
     def _golangci(self, unit: Unit, config: str) -> Call:
@@ -45,7 +49,7 @@ class Go(Ecosystem):
             yield tool("Language", f"Go {code(version[1])}", [], file)
         if config := self.sources.nearest(unit.path, *_LINTER_CONFIGS):
             if formatters := strings(dig(self.sources.data(config), "formatters", "enable"))[:_MAX_LINTERS]:
-                yield Claim("Formatter", f"{listed(map(code, formatters))}, through `golangci-lint fmt`", (config,))
+                yield Claim("Formatter", f"{listed(map(code, formatters))}, through golangci-lint", (config,))
             linters = strings(dig(self.sources.data(config), "linters", "enable"))
             found = list(map(code, linters)) if len(linters) <= _MAX_LINTERS else [f"{len(linters)} linters enabled"]
             yield tool("Linter", "golangci-lint", found, config)

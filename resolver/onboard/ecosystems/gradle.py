@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 from resolver.model.onboarding import BUILD, FORMAT, LINT, TEST
@@ -25,11 +26,14 @@ _LINTERS = {"checkstyle": "Checkstyle", "pmd": "PMD", "spotbugs": "SpotBugs", "d
 _STYLES = {"googleJavaFormat": "google-java-format", "palantirJavaFormat": "palantir-java-format", "ktfmt": "ktfmt"}
 _TOOLCHAIN = re.compile(r"(?:JavaLanguageVersion\.of|jvmToolchain)\((\d+)\)")
 _PROJECT = re.compile(r"""\b(?:api|implementation)[ (]+project\(["'](:[^"'\n]+)["']""")
+_DEPENDENCIES = re.compile(r"^dependencies \{(.*?)(?:^\}|\Z)", re.MULTILINE | re.DOTALL)
+_APPLYING = "that apply the plugin"
 _MAX_SCRIPTS = 30
 
 
 class Gradle(Ecosystem):
-    noun = "Gradle project"
+    plural = "Gradle projects"
+    language = "the JVM, with Gradle"
 
     def __init__(self, sources: Sources, repository: Repository) -> None:
         super().__init__(sources, repository)
@@ -69,12 +73,14 @@ class Gradle(Ecosystem):
         has_code = self.sources.tree.kind(join(unit.path, "src")) == DIRECTORY
         if file is None or not (whole or has_code) or split(unit.path)[1] == "buildSrc":
             return None
+        if purpose == TEST and self._has_more_suites(unit):
+            return replace(self._task(unit, "check", file), when="whose build script adds test suites")
         if purpose == TEST and (whole or unit.tests):
-            return self._task(unit, "check" if self._has_more_suites(unit) else "test", file)
+            return self._task(unit, "test", file)
         if purpose == LINT and (script := next(filter(None, (self._applying(unit, name) for name in _LINTERS)), None)):
-            return self._task(unit, "check", script)
+            return replace(self._task(unit, "check", script), when=_APPLYING)
         if purpose == FORMAT and (script := self._applying(unit, "spotless")):
-            return self._task(unit, "spotlessCheck", script, "spotlessApply")
+            return replace(self._task(unit, "spotlessCheck", script, "spotlessApply"), when=_APPLYING)
         return self._task(unit, "assemble", file) if purpose == BUILD else None
 
     def _has_more_suites(self, unit: Unit) -> bool:
@@ -94,7 +100,8 @@ class Gradle(Ecosystem):
         return next(filter(None, ((w.names or {}).get(unit.path) for w in workspaces if w.tool == "Gradle")), None)
 
     def testing(self, unit: Unit, test: Call) -> Iterator[Claim]:
-        if unit.tests and (file := self._build_file(unit.path)) and not self._search(unit, r"android|multiplatform"):
+        is_plain = not (self._applying(unit, "android") or self._applying(unit, "multiplatform"))
+        if unit.tests and is_plain and (file := self._build_file(unit.path)):
             yield one_test(self._task(unit, "test", file), "--tests '<class>.<method>'")
         if found := self._search(unit, r"maxParallelForks *= *\d+(?=\s)"):
             yield Claim("Workers", code(found[1][0]), (found[0],))
@@ -106,13 +113,9 @@ class Gradle(Ecosystem):
 
     def coding(self, unit: Unit) -> Iterator[Claim]:
         if found := self._search(unit, _TOOLCHAIN):
-            release = self._search(unit, r"\brelease(?:\.set\(| *= *)(\d*)")
-            level = release[1][1] if release else None
-            aim = (
-                "" if level is None else f", compiling for Java {level}" if level else "; `release` sets the API level"
-            )
-            files = dict.fromkeys((found[0], *([release[0]] if release else [])))
-            yield Claim("Toolchain", f"JDK {found[1][1]}{aim}", tuple(files))
+            release = self._search(unit, r"\brelease(?:\.set\(| *= *)")
+            aim = "; the compiler's `release` option sets the Java level" if release else ""
+            yield Claim("Toolchain", f"JDK {found[1][1]}{aim}", (found[0], *(release or ())[:1]))
         elif found := self._search(unit, r"sourceCompatibility *= *(?:JavaVersion\.VERSION_|[\"'])?(\d[\d._]*)"):
             yield Claim("Language", f"Java {found[1][1].replace('_', '.')}", (found[0],))
         if script := self._applying(unit, "spotless"):
@@ -127,4 +130,6 @@ class Gradle(Ecosystem):
             return None
         text = self.sources.text(file)
         description = re.search(r"""(?m)^description *= *["']([^"$\n]+)["']""", text)
-        return About(file, description[1] if description else "", tuple(_PROJECT.findall(text)))
+        return About(
+            file, description[1] if description else "", tuple(_PROJECT.findall("".join(_DEPENDENCIES.findall(text))))
+        )

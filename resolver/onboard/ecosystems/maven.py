@@ -37,7 +37,8 @@ _VERSION_PATHS = (
 
 
 class Maven(Ecosystem):
-    noun = "Maven module"
+    plural = "Maven modules"
+    language = "the JVM, with Maven"
 
     def _values(self, unit: Unit, *paths: str) -> Iterator[tuple[str, str]]:
         """From the module's POM and then from those above it, each with its file."""

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from resolver.model.onboarding import FORMAT, LINT, TEST, TYPECHECK
 from resolver.model.paths import join, parent, split
-from resolver.onboard import shell
 from resolver.onboard.ecosystems import nodetools
 from resolver.onboard.ecosystems.base import Ecosystem, argument, naming, one_test, tool
 from resolver.onboard.facts import About, Call, Claim, Unit
@@ -45,7 +44,7 @@ _TEST_CONFIGS = [
 
 
 class Node(Ecosystem):
-    noun = "JavaScript package"
+    plural = "JavaScript packages"
 
     def default(self, unit: Unit, purpose: str) -> Call | None:
         if purpose == TEST and not unit.tests:
@@ -54,6 +53,8 @@ class Node(Ecosystem):
             config = self._config(unit, purpose, dependency)
             if config is not None and (manifest := self._declaring(unit, dependency)):
                 run = scripts.manager(self.sources, unit.path).exec
+                if run == "yarn" and parent(manifest) != unit.path and self.sources.first(unit.top, ".yarnrc.yml"):
+                    run = "yarn run -T"  # modern Yarn gives a member only its own dependencies' programs
                 evidence = tuple(dict.fromkeys((*config, manifest)))
                 return Call(f"{run} {command}", unit.path, evidence, passing="", fix=fix and f"{run} {fix}")
         return None
@@ -104,11 +105,11 @@ class Node(Ecosystem):
         """A script that is run directly skips what the task graph would have run before it."""
         for name, keys in (("turbo.json", ("tasks", "pipeline")), ("nx.json", ("targetDefaults",))):
             file = self.sources.first(unit.top, name)
-            for task in ("test", "test:unit") if file and shell.steps(test.runs) else ():
+            for task in ("test", "test:unit") if file else ():
                 needs = [need for key in keys for need in strings(dig(self.sources.data(file), key, task, "dependsOn"))]
                 builds = list(dict.fromkeys(need.lstrip("^") for need in needs if "build" in need))
                 if file and builds:
-                    text = f"the task graph runs {listed(map(code, builds[:4]))} before {code(task)}; a script does not"
+                    text = f"{listed(map(code, builds[:4]))}, which {code(task)} depends on and a script does not run"
                     yield Claim("Build first", text, (file,))
                     return
 
@@ -130,10 +131,10 @@ class Node(Ecosystem):
         needs = [name for key in ("dependencies", "peerDependencies") for name in self.sources.table(file, key)]
         return About(file, self.sources.string(file, "description"), tuple(needs))
 
-    def manager(self, unit: Unit) -> tuple[str, tuple[str, ...]]:
+    def stack(self, unit: Unit) -> tuple[str, tuple[str, ...]]:
         found = scripts.manager(self.sources, unit.path)
+        typed = self.sources.nearest(unit.path, "tsconfig.json")
         graph = self.sources.first(unit.top, "turbo.json", "nx.json", "lerna.json")
-        if graph is None or parent(graph) != unit.top:
-            return (found.name, found.files) if found.files else ("", ())
-        name = split(graph)[1].removesuffix(".json").title()
-        return f"{found.name} and {name}", (*found.files, graph)
+        tools = [found.name] * bool(found.files) + ([split(graph)[1].removesuffix(".json").title()] if graph else [])
+        language = "TypeScript" if typed else "JavaScript"
+        return f"{language}, with {listed(tools)}" if tools else language, (*found.files, *filter(None, (graph, typed)))

@@ -49,6 +49,8 @@ _MAX_EXTENDS = 8
 
 
 def config_of(sources: Sources, directory: str, program: str) -> str | None:
+    if program == "eslint" and (flat := sources.nearest(directory, *_CONFIGS[program][: len(_SCRIPT_ENDS)])):
+        return flat  # with a flat config, ESLint ignores the older kinds
     for step in lineage(directory):
         if file := sources.first(step, *_CONFIGS[program]):
             return file

@@ -40,7 +40,7 @@ def _names(requirements: object) -> list[str]:
 
 
 class Python(Ecosystem):
-    noun = "Python package"
+    plural = "Python packages"
 
     def default(self, unit: Unit, purpose: str) -> Call | None:
         if purpose == BUILD:
@@ -48,7 +48,7 @@ class Python(Ecosystem):
         if purpose == TEST and not unit.tests:
             return None
         for program, command, fix in _DEFAULTS[purpose]:
-            if purpose == LINT and program == "ruff" and pythontools.ruff_fixes(self.sources, unit.path):
+            if purpose == LINT and program == "ruff" and pythontools.ruff_fixes(self.sources, unit):
                 command += " --no-fix"
             if call := self._run(unit, program, command, fix):
                 return call
@@ -57,7 +57,8 @@ class Python(Ecosystem):
     def _run(self, unit: Unit, program: str, command: str, fix: str = "") -> Call | None:
         """The command in an environment that has the program: the package's own, or else its workspace's."""
         manager = python.manager(self.sources, unit.path)[0]
-        config = pythontools.config_of(self.sources, unit.path, program)
+        config, table = pythontools.setup_of(self.sources, unit, program)
+        command = "mypy" if program == "mypy" and ("files" in table or "packages" in table) else command
         for directory in dict.fromkeys((unit.path, unit.top)):
             if declared := self._declaring(directory, program, manager):
                 file, options = declared
@@ -81,7 +82,9 @@ class Python(Ecosystem):
         groups = self.sources.table(file, "dependency-groups")
         usual = [groups.get(name) for name in strings(dig(data, "tool", "uv", "default-groups")) or ["dev"]]
         usual += [groups.get(str(item.get("include-group"))) for group in usual for item in tables(group)]
-        usual += [dig(data, "project", "dependencies"), dig(data, "tool", "uv", "dev-dependencies")]
+        usual += [dig(data, "tool", "uv", "dev-dependencies")]
+        # A formatter or linter among the run-time dependencies is what the package works with, not on itself.
+        usual += [dig(data, "project", "dependencies")] if program == "pytest" else []
         usual += [dig(data, "tool", "poetry", key) for key in ("dependencies", "dev-dependencies")]
         usual += [group.get("dependencies") for group in tables(dig(data, "tool", "poetry", "group"))]
         usual += self.sources.table(file, "tool", "pdm", "dev-dependencies").values()
@@ -119,7 +122,7 @@ class Python(Ecosystem):
     def allows(self, unit: Unit, purpose: str, call: Call) -> bool:
         lints = [step for step in shell.steps(call.runs) if re.search(r"\bruff(?! format)\b", step)]
         may_fix = purpose == LINT and any(not re.search("--no-fix|--diff", step) for step in lints)
-        return not (may_fix and pythontools.ruff_fixes(self.sources, unit.path))
+        return not (may_fix and pythontools.ruff_fixes(self.sources, unit))
 
     def testing(self, unit: Unit, test: Call) -> Iterator[Claim]:
         if "pytest" not in test.runs:
@@ -130,7 +133,7 @@ class Python(Ecosystem):
             command = f"{call.general.removesuffix(' <directory>') or call.command} <file>::<name>"
             elsewhere = f" in {code(call.cwd + '/')}" if call.cwd not in (test.cwd, ".") else ""
             yield Claim("One test", code(command) + elsewhere, call.evidence[-1:])
-        file, table = pythontools.setup_of(self.sources, unit.path, "pytest")
+        file, table = pythontools.setup_of(self.sources, unit, "pytest")
         if file and (options := shell.worker_options(" ".join(strings(table.get("addopts"))))):
             yield Claim("Workers", listed(map(code, options)), (file,))
 
@@ -140,7 +143,7 @@ class Python(Ecosystem):
         version = version or "".join(strings(dig(self.sources.data(file), "tool", "poetry", "dependencies", "python")))
         if version:
             yield tool("Language", f"Python {code(version.replace(' ', ''))}", [], file)
-        yield from pythontools.claims(self.sources, unit.path)
+        yield from pythontools.claims(self.sources, unit)
 
     def about(self, unit: Unit) -> About | None:
         file = self.sources.first(unit.path, MANIFEST)
@@ -151,5 +154,6 @@ class Python(Ecosystem):
         needs += _names(self.sources.table(file, "tool", "poetry", "dependencies"))
         return About(file, description or self.sources.string(file, "tool", "poetry", "description"), tuple(needs))
 
-    def manager(self, unit: Unit) -> tuple[str, tuple[str, ...]]:
-        return python.manager(self.sources, unit.path)
+    def stack(self, unit: Unit) -> tuple[str, tuple[str, ...]]:
+        name, files = python.manager(self.sources, unit.top)
+        return f"Python, with {name}" if name else "Python", files

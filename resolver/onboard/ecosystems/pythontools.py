@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from resolver.model.paths import lineage, normalise, parent
+from resolver.model.paths import lineage, normalise, parent, within
 from resolver.onboard.ecosystems.base import settings, tool
-from resolver.onboard.facts import Claim
+from resolver.onboard.facts import Claim, Unit
 from resolver.onboard.sources import Sources, Table
 from resolver.workspace.ecosystems.folder import dig, name_at
 
@@ -42,26 +42,25 @@ _OTHERS: tuple[tuple[str, str, str, dict[str, object]], ...] = (
     ("mypy", "Type checker", "mypy", {"strict": False, "disallow_untyped_defs": False}),
     ("ty", "Type checker", "ty", {}),
 )
+_LOOK_UPWARDS = ("ruff", "black", "pytest")
 _MAX_EXTENDS = 8
 
 
-def setup_of(sources: Sources, directory: str, program: str) -> tuple[str | None, Table]:
-    """The nearest file that sets the program up, and its table there."""
-    for step in lineage(directory):
-        for name, *keys in _PLACES[program]:
+def setup_of(sources: Sources, unit: Unit, program: str) -> tuple[str | None, Table]:
+    """The nearest file that sets the program up, and its table there. One that only excludes paths does not."""
+    for step in lineage(unit.path):
+        for name, *keys in _PLACES[program] if program in _LOOK_UPWARDS or within(step, unit.top) else ():
             file = sources.first(step, name)
             if file and dig(sources.data(file), *keys) is not None:
-                return file, sources.table(file, *keys)
+                table = sources.table(file, *keys)
+                if program != "black" or not table or not all("exclude" in key for key in table):
+                    return file, table
     return None, {}
 
 
-def config_of(sources: Sources, directory: str, program: str) -> str | None:
-    return setup_of(sources, directory, program)[0]
-
-
-def _ruff(sources: Sources, directory: str) -> tuple[list[str], Table]:
+def _ruff(sources: Sources, unit: Unit) -> tuple[list[str], Table]:
     """The files along `extend`, and their settings as one flat table."""
-    file, table = setup_of(sources, directory, "ruff")
+    file, table = setup_of(sources, unit, "ruff")
     files: list[str] = []
     merged: Table = {}
     while file and file not in files and len(files) < _MAX_EXTENDS:
@@ -75,15 +74,18 @@ def _ruff(sources: Sources, directory: str) -> tuple[list[str], Table]:
     return list(filter(sources.has, files)), merged
 
 
-def ruff_fixes(sources: Sources, directory: str) -> bool:
-    return _ruff(sources, directory)[1].get("fix") is True
+def ruff_fixes(sources: Sources, unit: Unit) -> bool:
+    return _ruff(sources, unit)[1].get("fix") is True
 
 
-def claims(sources: Sources, directory: str) -> Iterator[Claim]:
-    files, table = _ruff(sources, directory)
-    if files:
-        yield tool("Linter", "Ruff", settings(table, _RUFF), *files)
+def claims(sources: Sources, unit: Unit) -> Iterator[Claim]:
+    files, table = _ruff(sources, unit)
+    found = [tool("Linter", "Ruff", settings(table, _RUFF), *files)] if files else []
     for program, label, name, defaults in _OTHERS:
-        file, table = setup_of(sources, directory, program)
-        if file:
-            yield tool(label, name, settings(table, defaults), file)
+        file, table = setup_of(sources, unit, program)
+        found += [tool(label, name, settings(table, defaults), file)] if file else []
+    for label in dict.fromkeys(claim.label for claim in found):
+        alike = [claim for claim in found if claim.label == label]
+        # A tool that the package sets up itself is its choice over one that the workspace also has.
+        alike = [claim for claim in alike if parent(claim.evidence[0]) == unit.path] or alike
+        yield tool(label, "; ".join(claim.text for claim in alike), [], *(f for claim in alike for f in claim.evidence))

@@ -13,7 +13,7 @@ Recipes = dict[str, tuple[str, list[str]]]
 """The commands of each recipe, and the words that may name others that it runs."""
 
 _HEADER = re.compile(r"""@?([A-Za-z][\w-]*+)((?:[^:'"#]|'[^']*+'|"[^"]*+")*+):(?!=)([^#]*)""")
-_DEFAULTED = re.compile(r"""\$?[\w-]++=(?:'[^']*+'|"[^"]*+"|\S++)|\*\$?[\w-]++""")
+_DEFAULTED = re.compile(r"""[*+]?\$?[\w-]++=(?:'[^']*+'|"[^"]*+"|\S++)|\*\$?[\w-]++""")
 
 
 def tasks(sources: Sources, directory: str) -> Iterator[Task]:

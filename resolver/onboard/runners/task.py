@@ -18,7 +18,7 @@ _NAMES = {
     FORMAT: "format-check check-format fmt-check check-fmt prettier-check check-formatting lint-format lint-prettier "
     "format fmt prettier format-fix format-write",
     TYPECHECK: "typecheck type-check check-types types-check check-type typechecks lint-types test-types type typing "
-    "tsc mypy pyright",
+    "tsc pyright mypy",
     BUILD: "build",
 }
 # Names that say less, and count when the task runs a program for the purpose.

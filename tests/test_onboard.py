@@ -59,6 +59,15 @@ def test_a_line_names_the_packages_that_it_is_true_for(mono):
     assert "- Test, for `apps/admin`: `npm run test:ci` in `apps/admin/`" in text
 
 
+def test_two_large_groups_never_claim_the_same_packages(make):
+    files = {"package.json": package("m", workspaces=["p/*"])}
+    files |= {f"p/a{n}/package.json": scripted(f"a{n}", test="jest") for n in range(14)}
+    files |= {f"p/b{n}/package.json": scripted(f"b{n}", **{"test:ci": "jest"}) for n in range(13)}
+    found = drafts(onboard(make(files)))
+    assert "- Test, for most packages that define the task: `npm test`" in found[FILE]
+    assert "- Test: `npm run test:ci`" in found[f"p/b0/{FILE}"] and "`npm run test:ci` in" not in found[FILE]
+
+
 def test_accepted_drafts_pass_check_and_a_second_run_has_none(mono):
     repo = accept(mono({**TESTED, "README.md": "# Shop\n\nShop sells tea to the world.\n", "AGENTS.md": "Ours.\n"}))
     assert "See also `AGENTS.md`." in repo.read(FILE) and "Ours" not in repo.read(FILE)

@@ -65,6 +65,11 @@ DOTNET = {
     "p/a/A.csproj": "<Project/>",
     "tests/A.Tests/A.Tests.csproj": "<Project/>",
 }
+DOTNET_SHARED = {
+    "m.slnx": DOTNET["m.slnx"].replace("A.csproj", "A.Web.csproj"),
+    "p/a/A.Web.csproj": "<Project/>",
+    "tests/A.Tests/A.Tests.csproj": '<Project><ProjectReference Include="..\\..\\p\\a\\A.Web.csproj"/></Project>',
+}
 PLATFORM = {"global.json": '{"test": {"runner": "Microsoft.Testing.Platform"}}'}
 NX = {"nx.json": '{"plugins": ["@nx/jest/plugin"]}', "p/a/project.json": '{"name": "a"}', "p/a/jest.config.ts": ""}
 EACH = "test: $(DIRS:%=test/%)\ntest/%: DIR=$*\ntest/%:\n\tcd $(DIR) && go test ./...\n"
@@ -166,6 +171,7 @@ CASES = {
     "gradle convention": (GRADLE, "format", "./gradlew :p:a:spotlessCheck", "."),
     "maven": (MAVEN, "test", "mvn -pl p/a -am test", "."),
     "dotnet": (DOTNET, "test", "dotnet test tests/A.Tests", "."),
+    "dotnet, by reference": (DOTNET_SHARED, "test", "dotnet test tests/A.Tests", "."),
     "dotnet's new runner": ({**DOTNET, **PLATFORM}, "test", "dotnet test --project tests/A.Tests", "."),
 }
 

@@ -121,9 +121,8 @@ class Brief:
         """Those that most others depend on, and the largest: an application has no dependants."""
         if len(units) <= _MAX_PACKAGES:
             return list(units)
-        size = {unit: sum(map(len, self._project.contents[unit.path].sources.values())) for unit in units}
-        by_users = sorted(units, key=lambda unit: (-len(self._users.get(unit.path, ())), -size[unit]))
-        by_size = sorted(units, key=lambda unit: -size[unit])
+        by_users = sorted(units, key=lambda unit: (-len(self._users.get(unit.path, ())), -unit.size))
+        by_size = sorted(units, key=lambda unit: -unit.size)
         ranked = dict.fromkeys(unit for pair in zip(by_users, by_size, strict=True) for unit in pair)
         return sorted(list(ranked)[:_MAX_PACKAGES], key=lambda unit: unit.path)
 

@@ -15,6 +15,7 @@ from resolver.onboard.facts import Call, Unit
 from resolver.onboard.project import Project
 from resolver.onboard.runners import make, nx, python, recipes, scripts
 from resolver.onboard.runners.task import Task, call_of, candidates
+from resolver.workspace.ecosystems.folder import dig
 from resolver.workspace.tree import DIRECTORY
 
 _RUNNERS = (scripts.tasks, nx.tasks, make.tasks, recipes.tasks, python.tasks)
@@ -104,9 +105,10 @@ class Commands:
     def _covers(self, step: str, directory: str, unit: Unit) -> bool:
         """A command that names folders works on those alone, and one that selects packages may leave this one out."""
         if unit.ecosystem == "cargo":
-            is_virtual = not self._sources.table(join(directory, "Cargo.toml"), "package")
+            data = self._sources.data(join(directory, "Cargo.toml"))
+            takes_all = not (dig(data, "package") or dig(data, "workspace", "default-members"))
             return bool(
-                is_virtual or directory == unit.path or _COVERS_A_WORKSPACE.search(step)
+                takes_all or directory == unit.path or _COVERS_A_WORKSPACE.search(step)
             ) and not _SELECTS.search(step)
         entries = self._sources.tree.entries(directory)
         words = [word.strip("\"'").removeprefix("./") for word in step.split()[1:]]

@@ -17,6 +17,8 @@ class Unit:
     """The directory of the workspace that it starts, or is a member of."""
     tests: tuple[str, ...] = field(compare=False)
     """Its test files, from the root."""
+    size: int
+    """How many source files it has."""
 
     @property
     def top(self) -> str:

@@ -38,13 +38,16 @@ class Generated:
 
     def evidence_for(self, package: str) -> str | None:
         """A file that shows the whole package to be generated."""
-        for shown, file in self.items:
-            if shown.endswith(("/", "/**")) and within(package, shown.rstrip("*/")):
-                return file
+        if file := next(filter(None, map(self._whole_folders.get, lineage(package))), None):
+            return file
         own = self._project.contents[package].sources
         found = [self._headers[directory] for directory in own if directory in self._headers]
         marker = self._sources.first(package, ".openapi-generator/FILES", ".swagger-codegen/VERSION")
         return marker or (found[0] if found and all(found) else None)
+
+    @cached_property
+    def _whole_folders(self) -> dict[str, str]:
+        return {shown.rstrip("*/"): file for shown, file in self.items if shown.endswith(("/", "/**"))}
 
     def _marked(self) -> Iterator[tuple[str, str]]:
         for directory in self._project.census.directories:

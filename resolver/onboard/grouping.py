@@ -9,6 +9,7 @@ from resolver.model.paths import ROOT, join, parent, relative, within
 from resolver.onboard.facts import Claim, Unit
 from resolver.onboard.inert import code, folded, listed
 from resolver.onboard.page import Page
+from resolver.onboard.rules import TESTING
 
 Group = list[tuple[Unit, Claim]]
 """Packages that make the same claim."""
@@ -31,21 +32,23 @@ def write(page: Page, claims: Mapping[Unit, Sequence[Claim]], name_all: bool) ->
     for groups in _by_label(claims, set(peers)):
         having = {unit.path for group in groups for unit, _ in group}
         # Where tests live says nothing of a package that has none, so such a package is no exception to it.
-        among = peers if groups[0][0][1].is_command else [unit for unit in peers if claims[unit]]
+        is_detail = page.shortcut == TESTING and not groups[0][0][1].is_command
+        among = [unit for unit in peers if claims[unit]] if is_detail else peers
         for rank, group in enumerate(groups):
             unit, first = group[0]
             is_home = first.is_command and unit.path == page.directory
             fits = rank < (_MAX_COMMANDS if first.is_command else _MAX_OTHERS) or is_home
-            if not (fits and _add(page, group, _scope(group, [] if name_all else among, having))):
+            scope = _scope(group, [] if name_all else among, having, groups[:rank])
+            if not (fits and scope is not None and _add(page, group, scope)):
                 for unit, claim in group:
                     left[unit].append(claim)
     return left
 
 
 def _by_label(claims: Mapping[Unit, Sequence[Claim]], peers: set[Unit]) -> Iterator[list[Group]]:
-    """The largest group first, and in each the best-tested package, which will serve as its example."""
+    """The largest group first, and in each the largest package, which will serve as its example."""
     labels: dict[str, dict[str, Group]] = defaultdict(lambda: defaultdict(list))
-    for unit in sorted(claims, key=lambda unit: (unit not in peers, -len(unit.tests))):
+    for unit in sorted(claims, key=lambda unit: (unit not in peers, -unit.size)):
         for claim in claims[unit]:
             labels[claim.label][claim.general or claim.text].append((unit, claim))
     for label in sorted(labels, key=lambda label: _ORDER.index(label) if label in _ORDER else len(_ORDER)):
@@ -92,11 +95,11 @@ def _citation(group: Group) -> str | None:
         else:
             others.append(f"as in {code(file)}")
     each = [f"each one's {listed(own)}"] if own else []
-    return ", ".join([*(code(file) for file in claim.evidence if file in shared), *each, *others[:1]])
+    return ", ".join([*(code(file) for file in dict.fromkeys(claim.evidence) if file in shared), *each, *others[:1]])
 
 
-def _scope(group: Group, peers: Sequence[Unit], having: set[str]) -> str:
-    """The shortest true way to say which packages these are."""
+def _scope(group: Group, peers: Sequence[Unit], having: set[str], larger: Sequence[Group]) -> str | None:
+    """The shortest true way to say which packages these are; None if none tells them from a larger group."""
     paths = {unit.path for unit, _ in group}
     others = [unit.path for unit in peers if unit.path not in paths]
     if peers and not others:
@@ -109,11 +112,14 @@ def _scope(group: Group, peers: Sequence[Unit], having: set[str]) -> str:
         ways.append(f"for the packages in {code(folder + '/')}")
     if ways:
         return ", " + min(ways, key=len)
-    differing = _short([path for path in others if path in having])
-    whens = {claim.when for _, claim in group}
-    which = f"packages {when}" if len(whens) == 1 and (when := whens.pop()) else ""
-    which = which or f"{'most' if peers and len(paths) > len(others) else 'some'} packages"
-    return f", for {which}" + (f" (not {differing})" if differing else "")
+    when = group[0][1].when if len({claim.when for _, claim in group}) == 1 else ""
+    if any(other[0][1].when == when for other in larger):
+        return None
+    differing = [path for path in others if path in having]
+    names = _short(differing)
+    is_exact = when and (names or not differing or larger)
+    share = "" if is_exact else "most " if len(paths) > len(differing if when else others) else "some "
+    return f", for {share}packages {when}".rstrip() + (f" (not {names})" if names else "")
 
 
 def _short(paths: Sequence[str]) -> str:

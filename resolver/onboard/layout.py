@@ -105,7 +105,7 @@ def where_tests_live(unit: Unit) -> Iterator[Claim]:
     example = named[shapes.index(shape)]
     if unit.ecosystem == "cargo":
         own = [file for file in unit.tests if parent(file) == join(unit.path, "tests")]
-        yield from [Claim("Integration tests", "under `tests/`", (own[0],))] if own else []
+        yield from [Claim("Integration tests", "under `tests/`", (own[0],), when="that have them")] if own else []
     else:
         yield Claim("Test files", f"{code(pattern)} {home}" if pattern else home, (example,))
 

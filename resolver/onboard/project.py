@@ -39,8 +39,9 @@ class Project:
         kinds = {_ALIASES.get(kind, kind) for kind in package.ecosystems}
         tops = {kind: self._workspace(package, kind) for kind in KINDS if kind in kinds}
         ecosystem = next((kind for kind, top in tops.items() if top), next(iter(tops), ""))
-        tests = layout.tests_in(self.contents[package.path].tests, ecosystem)
-        return Unit(package.path, package.name, ecosystem, tops.get(ecosystem), tests)
+        contents = self.contents[package.path]
+        tests, size = layout.tests_in(contents.tests, ecosystem), sum(map(len, contents.sources.values()))
+        return Unit(package.path, package.name, ecosystem, tops.get(ecosystem), tests, size)
 
     def _workspace(self, package: Package, ecosystem: str) -> str | None:
         enclosing = self.repository.packages.site(package.path).workspaces

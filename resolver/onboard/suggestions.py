@@ -32,13 +32,12 @@ def declarations(project: Project, generated: Generated, units: Iterable[Unit]) 
 def _documentation(project: Project, unit: Unit) -> str | None:
     """The file that makes it a documentation site, or its manifest if it holds pages and no source."""
     sources, contents = project.sources, project.contents[unit.path]
-    code = sum(map(len, contents.sources.values()))
-    if contents.tests or contents.documents < max(1, code * _DOCUMENTS_PER_SOURCE):
+    if contents.tests or contents.documents < max(1, unit.size * _DOCUMENTS_PER_SOURCE):
         return None
     manifest = sources.first(unit.path, "package.json", "pyproject.toml")
     tools = {name for key in ("dependencies", "devDependencies") for name in sources.table(manifest, key)}
     is_named_so = unit.path.rpartition("/")[2] in ("doc", "docs", "documentation", "handbook")
-    if tools.intersection(_SITE_TOOLS) or (is_named_so and not code):
+    if tools.intersection(_SITE_TOOLS) or (is_named_so and not unit.size):
         return manifest or next(iter(sources.ending(unit.path, ".md", ".mdx", ".rst")), None)
     return sources.first(unit.path, *_SITE_FILES)
 

@@ -70,7 +70,7 @@ class Cargo(Ecosystem):
             yield one_test(usual, "<name>")
         if file := self.sources.first(unit.top, ".config/nextest.toml"):
             if "nextest" not in test.runs:
-                yield Claim("Runner", "`cargo nextest run` is set up too, in place of `cargo test`", (file,))
+                yield Claim("Runner", "`cargo nextest run` can stand in for `cargo test`, less the doctests", (file,))
             limits = settings(self.sources.table(file, "profile", "default"), {"test-threads": "num-cpus"})
             for name, group in list(self.sources.table(file, "test-groups").items())[:3]:
                 found = settings(group, {"max-threads": None}) if isinstance(group, dict) else []

@@ -35,11 +35,25 @@ class DotNet(Ecosystem):
         return next(iter(self.sources.ending(directory, ".csproj", ".fsproj", ".vbproj")), None)
 
     def _tests(self, unit: Unit) -> str | None:
-        """The project file that holds the unit's tests: its own, or that of a project named after it."""
+        """The project file that holds the unit's tests: its own, or one named after it.
+
+        Failing those, one that refers to it and is named after a shorter name: `A.Tests` for `A.Web`.
+        """
         if (unit.name or "").endswith(_TEST_ENDINGS):
             return self._project(unit.path)
-        paths = (path for ending in _TEST_ENDINGS for path in self._by_name.get(f"{unit.name}{ending}", ()))
-        return next((self._project(path) for path in paths if within(path, self._cwd(unit))), None)
+        parts = (unit.name or "").split(".")
+        for length in range(len(parts), 0, -1):
+            names = (".".join(parts[:length]) + ending for ending in _TEST_ENDINGS)
+            for path in (path for name in names for path in self._by_name.get(name, ())):
+                file = self._project(path) if within(path, self._cwd(unit)) else None
+                if file and (length == len(parts) or unit.path in self._references(file)):
+                    return file
+        return None
+
+    def _references(self, file: str) -> tuple[str, ...]:
+        elements = self.sources.xml(file)
+        written = (e.attributes.get("Include", "") for e in elements if e.path.endswith("/ProjectReference"))
+        return tuple(parent(path) for text in written if (path := normalise(text, parent(file))))
 
     def _cwd(self, unit: Unit) -> str:
         return unit.workspace or "."
@@ -127,6 +141,4 @@ class DotNet(Ecosystem):
             return None
         elements = self.sources.xml(file)
         description = next((e.text for e in elements if e.path.endswith("/Description") and "$(" not in e.text), "")
-        written = (e.attributes.get("Include", "") for e in elements if e.path.endswith("/ProjectReference"))
-        needs = (parent(path) for text in written if (path := normalise(text, unit.path)))
-        return About(file, description, tuple(needs))
+        return About(file, description, self._references(file))

@@ -27,7 +27,6 @@ _STYLES = {"googleJavaFormat": "google-java-format", "palantirJavaFormat": "pala
 _TOOLCHAIN = re.compile(r"(?:JavaLanguageVersion\.of|jvmToolchain)\((\d+)\)")
 _PROJECT = re.compile(r"""\b(?:api|implementation)[ (]+project\(["'](:[^"'\n]+)["']""")
 _DEPENDENCIES = re.compile(r"^dependencies \{(.*?)(?:^\}|\Z)", re.MULTILINE | re.DOTALL)
-_APPLYING = "that apply the plugin"
 _MAX_SCRIPTS = 30
 
 
@@ -77,10 +76,11 @@ class Gradle(Ecosystem):
             return replace(self._task(unit, "check", file), when="whose build script adds test suites")
         if purpose == TEST and (whole or unit.tests):
             return self._task(unit, "test", file)
-        if purpose == LINT and (script := next(filter(None, (self._applying(unit, name) for name in _LINTERS)), None)):
-            return replace(self._task(unit, "check", script), when=_APPLYING)
+        for word, name in _LINTERS.items() if purpose == LINT else ():
+            if script := self._applying(unit, word):
+                return replace(self._task(unit, "check", script), when=f"that apply {name}")
         if purpose == FORMAT and (script := self._applying(unit, "spotless")):
-            return replace(self._task(unit, "spotlessCheck", script, "spotlessApply"), when=_APPLYING)
+            return replace(self._task(unit, "spotlessCheck", script, "spotlessApply"), when="that apply Spotless")
         return self._task(unit, "assemble", file) if purpose == BUILD else None
 
     def _has_more_suites(self, unit: Unit) -> bool:
@@ -112,6 +112,8 @@ class Gradle(Ecosystem):
             yield Claim("Workers", code(limit[0]), (properties,))
 
     def coding(self, unit: Unit) -> Iterator[Claim]:
+        if split(unit.path)[1] == "buildSrc":
+            return
         if found := self._search(unit, _TOOLCHAIN):
             release = self._search(unit, r"\brelease(?:\.set\(| *= *)")
             aim = "; the compiler's `release` option sets the Java level" if release else ""

@@ -47,7 +47,9 @@ class Python(Ecosystem):
             return self._build(unit)
         if purpose == TEST and not unit.tests:
             return None
-        for program, command, fix in _DEFAULTS[purpose]:
+        # A tool that is set up comes before one that is only installed.
+        known = sorted(_DEFAULTS[purpose], key=lambda row: not pythontools.setup_of(self.sources, unit, row[0])[0])
+        for program, command, fix in known:
             if purpose == LINT and program == "ruff" and pythontools.ruff_fixes(self.sources, unit):
                 command += " --no-fix"
             if call := self._run(unit, program, command, fix):

@@ -9,21 +9,9 @@ from resolver.cli import boundary, console
 from resolver.cli.lazy import LazyGroup
 
 _COMMANDS = (
-    "resolve",
-    "show",
-    "explain",
-    "check",
-    "map",
-    "packages",
-    "declare",
-    "memory",
-    "report",
-    "install",
-    "uninstall",
-    "doctor",
-    "hook",
-    "mcp",
-    "schema",
+    *("resolve", "show", "explain", "report", "packages"),
+    *("onboard", "declare", "memory", "check", "map"),
+    *("install", "uninstall", "doctor", "hook", "mcp", "schema"),
 )
 
 
@@ -41,10 +29,13 @@ def program() -> None:
       rulewalk resolve apps/web/src/cart.ts    what governs this file, and may I write it?
       rulewalk show apps/web/src/cart.ts       the same, with the text of each file
       rulewalk explain apps/web @rule:testing-rules
+      rulewalk onboard                         draft the context files of a repository
+      rulewalk install                         make coding agents call rulewalk
       rulewalk check --base origin/main        the CI gate
 
     \b
-    Exit codes: 0 go on; 1 check failed; 2 wrong usage or a broken policy; 3 a write is held.
+    Exit codes: 0 go on; 1 a check failed or an action was refused;
+    2 wrong usage or a broken policy; 3 a write is held.
     """
 
 

@@ -90,21 +90,19 @@ def offer(
 def propose(desk: Desk, ideas: Sequence[Idea], again: bool = False) -> list[Proposed]:
     """All are checked before any is written. With `again`, what was turned down before is proposed anew."""
     with desk.locked() as cards:
-        drafted = [_drafted(desk, cards, idea) for idea in ideas]
-        outcomes, written = [], dict[object, Proposal]()
-        for record in drafted:
-            page = cards.page(record.shortcut, record.package)
-            if known := _already(record, page, again):
-                outcomes.append(Proposed(cards.card(known), False))
-                continue
-            same = (record.shortcut.key, record.package, _claim(record, record.text))
-            if is_new := same not in written:
-                desk.journal(cards).add(m.RECORDS, value := records.stored(record))
-                written[same] = records.as_record(value)
-            record = written[same]
-            entry = Entry(record, (), record.package, record.text, record.evidence, record.expires, None)
-            outcomes.append(Proposed(cards.card(entry), is_new))
-        return outcomes
+        drafts = [drafted(desk, cards, idea) for idea in ideas]
+        distinct = {(d.shortcut.key, d.package, _claim(d, d.text)): d for d in drafts}
+        return [filed(desk, cards, draft, again) for draft in distinct.values()]
+
+
+def filed(desk: Desk, cards: Cards, draft: Proposal, again: bool = False) -> Proposed:
+    if known := _already(draft, cards.page(draft.shortcut, draft.package), again):
+        return Proposed(cards.card(known), False)
+    desk.journal(cards).add(m.RECORDS, value := records.stored(draft))
+    record = records.as_record(value)
+    return Proposed(
+        cards.card(Entry(record, (), record.package, record.text, record.evidence, record.expires, None)), True
+    )
 
 
 def checked_text(shortcut: Shortcut, written: str) -> str:
@@ -121,7 +119,7 @@ def checked_text(shortcut: Shortcut, written: str) -> str:
     return text
 
 
-def _drafted(desk: Desk, cards: Cards, idea: Idea) -> Proposal:
+def drafted(desk: Desk, cards: Cards, idea: Idea) -> Proposal:
     text, why = checked_text(idea.shortcut, idea.text), idea.why.strip()
     cues = tuple(dict.fromkeys(filter(None, (" ".join(cue.split()) for cue in idea.cues))))
     refuse_secrets("the reason", why)
@@ -166,12 +164,16 @@ def _claim(record: Proposal, text: str) -> object:
 def _already(record: Proposal, page: Page, again: bool) -> Entry | None:
     """The record that says the same: one that waits, is in force, or was turned down with nothing changed since."""
     for entry in reversed(page.thread.entries):
-        if _claim(entry.record._replace(evidence=entry.evidence), entry.text) != _claim(record, record.text):
+        forms = (
+            _claim(entry.record, entry.record.text),
+            _claim(entry.record._replace(evidence=entry.evidence), entry.text),
+        )
+        if _claim(record, record.text) not in forms:
             continue
         same_base = entry.record.base == record.base
         if entry.state == m.CONTESTED or (entry.state == m.PROPOSED and same_base):
             return entry
-        if entry.state == m.ACCEPTED and prose.fingerprint(entry.text) == page.fingerprint:
+        if entry.state == m.ACCEPTED and prose.fingerprint(record.text) == page.fingerprint:
             return entry
         if not again and same_base and entry.state in (m.REJECTED, m.REVOKED):
             return entry

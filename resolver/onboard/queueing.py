@@ -1,0 +1,35 @@
+"""Puts drafts in the review queue, where they count for nothing until a person approves them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from resolver.memory import proposing
+from resolver.memory.desk import Desk
+from resolver.memory.proposing import Idea
+from resolver.model.errors import Notice, RefusalError
+from resolver.model.memory import PROPOSED
+from resolver.model.onboarding import Omission, Plan
+from resolver.render.style import some
+
+
+def queue(desk: Desk, plan: Plan) -> tuple[Plan, dict[str, str]]:
+    """The plan less what cannot be queued or was turned down before, and the id of each draft by its path."""
+    ids, notices, omissions = {}, list(plan.notices), list(plan.omissions)
+    with desk.locked() as cards:
+        for draft in plan.drafts:
+            why = f"Drafted from {some(draft.evidence, 5)}"[: proposing.MAX_WHY]
+            kind = "procedure" if draft.shortcut.kind == "rule" else "fact"
+            try:
+                idea = Idea(draft.shortcut, draft.package, draft.text, why, kind, tool="rulewalk onboard")
+                card = proposing.filed(desk, cards, proposing.drafted(desk, cards, idea)).card
+            except RefusalError as error:
+                notices.append(Notice("draft-skipped", f"is not queued: {error}", draft.path))
+                continue
+            if card.entry.state == PROPOSED:
+                ids[draft.path] = card.id
+            else:
+                reason = f"this draft is {card.entry.state}; rulewalk memory restore {card.id} brings it back"
+                omissions.append(Omission(draft.shortcut, (draft.package,), reason))
+    drafts = tuple(draft for draft in plan.drafts if draft.path in ids)
+    return replace(plan, drafts=drafts, notices=tuple(notices), omissions=tuple(omissions)), ids

@@ -10,7 +10,7 @@ from harness import POLICY, PROJECT
 from resolver.model.codes import CODES
 
 DEMO = PROJECT / "fixtures" / "demo"
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 
 
 @pytest.fixture

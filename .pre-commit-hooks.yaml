@@ -9,7 +9,7 @@
 - id: rulewalk-check-changed
   name: rulewalk check (this commit)
   description: Fail only for what the commit touches or causes.
-  entry: rulewalk check --base HEAD
+  entry: rulewalk check --staged
   language: python
   pass_filenames: false
   always_run: true

@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # A child starts with its parent's peak memory, so that is read through a launcher which is as small as can be.
-_LAUNCHER = "import os,sys; p=os.spawnvp(os.P_NOWAIT,sys.argv[1],sys.argv[1:]); print(os.wait4(p,0)[2].ru_maxrss,file=sys.stderr)"
+_LAUNCHER = """import os, sys
+child = os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:])
+print(os.wait4(child, 0)[2].ru_maxrss, file=sys.stderr)"""
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,8 @@ class Figures:
 
 
 def measure(calls: Sequence[Call], rounds: int, env: dict[str, str]) -> list[Figures]:
-    """Medians. A first run, which warms the caches and gives the peak memory, is not timed."""
-    peaks = [_first_run(call, env) for call in calls]
+    """Medians. Two first runs are not timed: one warms the caches, and the next gives the peak memory."""
+    peaks = [_peak(call, env) for call in (*calls, *calls)][len(calls) :]
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(rounds):
         for call, taken in zip(calls, times, strict=True):
@@ -45,7 +47,7 @@ def measure(calls: Sequence[Call], rounds: int, env: dict[str, str]) -> list[Fig
     return [Figures(statistics.median(taken), peak) for taken, peak in zip(times, peaks, strict=True)]
 
 
-def _first_run(call: Call, env: dict[str, str]) -> float:
+def _peak(call: Call, env: dict[str, str]) -> float:
     command = [sys.executable, "-IS", "-c", _LAUNCHER, *call.words]
     done = subprocess.run(command, cwd=call.cwd, env=env, input=call.stdin(), capture_output=True, check=True)
     return int(done.stderr.split()[-1]) / (1 << 20 if os.uname().sysname == "Darwin" else 1 << 10)

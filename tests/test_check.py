@@ -172,3 +172,23 @@ def test_progress_shows_on_a_terminal_only(mono):
     repo = mono({f"d/{n}/f": "" for n in range(120)})
     assert "Checking: 100 directories" in repo.on_terminal("check")
     assert repo.run("check").stderr == ""
+
+
+def test_ways_round_a_requirement_are_reported(mono):
+    repo = mono({POLICY: entry("required", "{services/pay,apps/web}"), FILE: "r"}).branch(
+        {FILE: "---\npaths: x\n---\nr"}
+    )
+    assert repo.findings("policy-loosened", *BASE) == [(FILE, None)]
+    repo.write({FILE: "r"}).git("mv", "services/pay", "apps/pay")
+    assert repo.findings("policy-loosened", *BASE) == [(POLICY, None)]
+    assert "'services/pay', from" in repo.out("check")
+
+
+def test_staged_judges_the_commit_and_not_scratch_files_or_a_merged_branch(mono):
+    repo = mono({POLICY: REQUIRED}).branch({PAY: "theirs"})
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "--no-commit", "--no-ff", "change")
+    repo.write({WEB: "mine", "services/pay/scratch.txt": ""}).git("add", WEB)
+    assert "1 path staged" in repo.out("check", "--staged")
+    repo.git("add", "-A")
+    assert errors(repo.check("--staged", exit=1)) == [(MISSING, "services/pay")]

@@ -214,3 +214,29 @@ def test_a_hook_imports_nothing_slow_and_no_store_without_records(mono):
     )
     slow = {"re", "typing", "json", "subprocess", "hashlib", "click", "sqlite3", "resolver.workspace.store"}
     assert "@memory:other" in done.stdout and slow.isdisjoint(done.stderr.split())
+
+
+def test_a_read_of_part_of_a_rule_and_a_change_back_both_bring_the_text(mono):
+    repo = mono({FILE: "FIRST"})
+    assert "FIRST" in send(repo, "claude", "read", FILE).context
+    assert "SECOND" in edit(repo.write({FILE: "SECOND"}), "claude", WEB).context
+    assert "FIRST" in edit(repo.write({FILE: "FIRST"}), "claude", WEB).context
+
+
+def test_the_same_text_in_another_package_is_named_and_a_dependencys_is_not_sent(mono):
+    repo = mono(dict.fromkeys(["apps/web/AGENTS.md", "apps/admin/AGENTS.md", "node_modules/x/AGENTS.md"], "SAME"))
+    assert send(repo, "claude", "read", "node_modules/x/a.js").context == ""
+    assert "SAME" in edit(repo, "claude", WEB).context
+    second = edit(repo, "claude", "apps/admin/a.ts").context
+    assert "apps/admin/AGENTS.md applies too" in second and "SAME" not in second
+
+
+def test_before_edit_delivery_stops_for_a_file_that_was_only_named(mono):
+    repo = mono({POLICY: 'hooks.deliver = "before-edit"', FILE: "x" * 30_000})
+    assert FILE in send(repo, "claude", "start").context
+    assert f"{FILE} (30,000 bytes)" in edit(repo, "claude", WEB).reason and edit(repo, "claude", WEB).stop is None
+
+
+def test_codex_reads_are_found_after_a_cd(mono):
+    repo = mono({f"apps/web/{FILE}": "RULE"})
+    assert "RULE" in send(repo, "codex", "read", WEB, tool_input={"command": "cd apps/web && cat src/a.ts"}).context

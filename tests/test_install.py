@@ -106,3 +106,33 @@ def test_adding_to_json_and_removing_again_gives_the_same_text(items, value, ind
     added = jsonedit.append(text, ["a"], value)
     assert json.loads(added) == {"a": [*items, value], "b": 1}
     assert jsonedit.remove(added, ["a", len(items)]) == text
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("host", "path", "old", "new"),
+    [
+        ("claude", CLAUDE, "Edit|Write|", "Edit|"),
+        ("claude", ".claude/settings.local.json", "{", '{"disableAllHooks": true'),
+        ("gemini", ".gemini/settings.json", "{", '{"hooksConfig": {"disabled": ["rulewalk"]},'),
+    ],
+)
+def test_the_doctor_fails_hooks_that_would_not_run(mono, host, path, old, new):
+    repo = mono({".claude/settings.local.json": "{}"})
+    repo.run("install", host)
+    assert path in repo.write({path: repo.read(path).replace(old, new, 1)}).out("doctor", exit=1)
+
+
+@posix_only
+def test_linked_skill_folders_and_empty_lists_come_back_as_they_were(mono):
+    files = {
+        CLAUDE: '{"hooks": {"PreToolUse": []}}',
+        ".agents/skills/x": "",
+        ".claude/skills": Link("../.agents/skills"),
+    }
+    repo = mono(files)
+    repo.run("install", "claude", "codex")
+    repo.run("uninstall", "claude")
+    assert ".agents/skills/onboard/SKILL.md" in repo.snapshot()
+    repo.run("uninstall")
+    assert not repo.git("status", "--porcelain")

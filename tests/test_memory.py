@@ -315,3 +315,59 @@ def test_an_export_imports_as_proposals_with_its_text_whole(mono, make, tmp_path
     assert record["text"] == long + "\n"
     other.write({"bad.md": "---\nschema: context-kit/memory-v1\nid: x\n---\n"})
     assert "bad.md:5" in other.refused("import", file, "bad.md")
+
+
+def test_an_edit_that_the_approval_never_saw_makes_the_key_contested(mono):
+    repo = mono()
+    record = repo.propose(KEY, "Seen.", env={})
+    repo.commit()
+    repo.branch().memory("edit", record, "--text", "UNSEEN.")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    repo.memory("approve", record)
+    repo.commit()
+    repo.git("merge", "-qm", "Merge", "change")
+    assert repo.records() == {record: "contested"} and "UNSEEN" not in repo.out("memory", "show", record, env=AGENT)
+    assert repo.memory("approve", record)["state"] == "accepted"
+
+
+@pytest.mark.parametrize(("old", "new"), [("    b()", "b()"), ('"x"', "'x'"), ("./build", ". /build"), ("> 3", ">= 3")])
+def test_the_smallest_change_of_meaning_is_a_persons_edit(mono, old, new):
+    repo = mono()
+    record = repo.remember("@rule:testing-rules", 'Run ./build if n > 3.\n\n```python\nif "x":\n    a()\n    b()\n```')
+    assert repo.write({FILE: repo.read(FILE).replace(old, new)}).records("protected") == {record: True}
+
+
+def test_a_secret_in_an_archive_can_be_purged_too(mono):
+    repo = mono({NOTE: "It is hunter2."})
+    record = repo.memory("approve", repo.propose(KEY, "Clean."), "--replace-human-edit")["id"]
+    repo.commit()
+    (archive,) = [event["id"] for event in repo.memory("log")["events"]]
+    assert f"purge {archive}" in repo.branch().out("memory", "purge", record, "--why", "Secret", "--yes")
+    repo.memory("purge", archive, "--why", "Secret", "--yes")
+    assert b"hunter2" not in b"".join(repo.snapshot().values()) and not repo.findings("history-rewritten", *BASE)
+
+
+def test_confirm_follows_a_line_that_moved_as_it_changed_and_signs_off_a_hand_written_file(mono):
+    repo = mono({"a.py": "RETRIES = 3\n", POLICY: LEADS})
+    record = repo.remember(KEY, "Retried.", "--evidence", "a.py:1")
+    assert "a.py:2-2: RETRIES = 4" in repo.write({"a.py": "import os\nRETRIES = 4\n"}).out("memory", "confirm", record)
+    assert repo.write({FILE: "By hand.\n"}).findings("unreviewed-context", *BASE) == [(FILE, None)]
+    repo.memory("confirm", "@rule:testing-rules")
+    assert (repo.findings("unreviewed-context", *BASE), repo.read(FILE)) == ([], "By hand.\n")
+
+
+def test_a_stale_note_stays_withheld_under_a_header_or_a_new_name_and_a_rewritten_copy_is_free(mono):
+    repo = mono()
+    repo.remember(KEY, "Stale words.", "--evidence", WEB)
+    text = repo.write({WEB: "changed"}).read(NOTE)
+    repo.write({NOTE: "<!-- Licence -->\n" + text, ".memory/copy.md": text.replace("Stale", f"My {TOKEN}")})
+    assert repo.recall("words") == (["@memory:copy"], ["stale"]) and TOKEN not in repo.out("memory", "recall", "words")
+    assert repo.write({NOTE: None, ".memory/copy.md": text + "More."}).recall("words") == ([], ["stale"])
+
+
+def test_opposite_notes_are_not_merged_and_a_new_key_takes_the_folders_case(mono):
+    repo = mono()
+    repo.remember("@memory:x/a", "Failed charges are retried by the worker.")
+    repo.remember("@memory:X/b", "Failed charges are not retried by the worker.")
+    assert repo.memory("consolidate")["records"] == [] and ".memory/x/b.md" in repo.snapshot()

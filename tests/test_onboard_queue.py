@@ -32,3 +32,23 @@ def test_a_terminal_goes_into_review_and_a_rejected_draft_stays_out(mono):
 def test_a_store_that_cannot_be_written_warns_and_the_run_goes_on(mono):
     plan = mono({**FILES, ".memory/.review": "a file"}).json("onboard", "onboard", "--accept")
     assert plan["drafts"] == [] and {warning["code"] for warning in plan["warnings"]} == {"draft-skipped"}
+
+
+def test_accept_leaves_a_draft_that_an_agent_has_improved_for_review(mono):
+    repo = mono(FILES)
+    better = repo.propose("@rule:testing-rules", "Better.")
+    repo.run("onboard", "--accept")
+    assert repo.memory("approve", better)["state"] == "accepted"
+
+
+def test_a_package_file_that_would_hide_a_new_parent_is_named(mono):
+    assert "hides the new one above" in mono({**FILES, "apps/admin/" + FILE: "Mine."}).out("onboard", "--dry-run")
+
+
+def test_a_superseded_record_and_what_was_only_considered_are_no_principles(mono):
+    records = {
+        "docs/adr/1-a.md": "# 1. Use MongoDB\n\n## Status\n\nAccepted\n\nSuperseded by [2](2-b.md)\n",
+        "docs/adr/2-b.md": "# 2. Database\n\n## Decision\n\nWe considered keeping MongoDB. We will use Postgres instead.\n",
+    }
+    output = mono(records).out("onboard", "--dry-run")
+    assert "Database: We will use Postgres instead" in output and "MongoDB" not in output

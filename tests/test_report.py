@@ -67,3 +67,18 @@ def test_a_file_that_holds_anything_else_is_kept_and_stops_no_review(mono, text)
 def test_one_file_records_one_root(make, record):
     make({}, "one").run("resolve", "--record", record)
     assert "use a file for each" in make({}, "two").run("resolve", "--record", record, exit=2).stderr
+
+
+def test_a_change_between_calls_and_a_file_left_out_are_both_told(mono, record):
+    repo = mono({"AGENTS.md": "a", "apps/web/AGENTS.md": "w" * 9000})
+    repo.run("show", WEB, "--max-bytes", "5000", "--record", record)
+    repo.write({"AGENTS.md": "b"}).run("resolve", PAY, "--record", record)
+    report = repo.out("report", record)
+    assert "AGENTS.md changed between calls" in report and "room:\n- apps/web/AGENTS.md" in report
+
+
+def test_a_reviewer_compares_with_their_own_worktree(mono, record):
+    repo = mono({"AGENTS.md": "a"})
+    repo.run("resolve", "--record", record)
+    repo.git("worktree", "add", "-q", "../review")
+    assert "AGENTS.md changed" in repo.at("../review").write({"AGENTS.md": "b"}).out("report", record)

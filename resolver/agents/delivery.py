@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from resolver.agents import ledger, native
-from resolver.agents.parcel import Parcel, receipt
+from resolver.agents import ledger, native, parcel
 from resolver.agents.protocol import ASK, BEFORE_EDIT, DENY, OTHER, READ, START, Reply
 from resolver.model.decisions import HELD, WRITE
 from resolver.model.errors import OutsideRootError, UsageError
@@ -36,9 +35,9 @@ class _Visit(Record):
 
 def reply(host: Host, event: Event) -> Reply:
     sent = ledger.Ledger(event.conversation and f"{host.name} {event.conversation}")
-    if event.forgets and not (event.era and f"era {event.era}" in sent):
+    if event.forgets and not (event.era and sent.has((ledger.ERA,), event.era)):
         sent.forget()
-        sent.add([f"era {event.era}"] if event.era else [])
+        sent.add({(ledger.ERA,): event.era} if event.era else {})
     if event.kind == OTHER:
         return Reply()
     faults: list[str] = []
@@ -49,7 +48,7 @@ def reply(host: Host, event: Event) -> Reply:
         answer = _with_context(answer, host, event, visits, sent)
     if event.kind == START:
         ledger.prune()
-        if event.conversation and not sent.add(["started"]):
+        if event.conversation and not sent.add({(ledger.SAID,): ""}):
             faults.append(f"{ledger.folder()} cannot be written, so context is sent again at each call")
     return answer._replace(warning="\n".join(f"rulewalk: {fault}" for fault in faults)[: host.cap // 4])
 
@@ -58,6 +57,8 @@ def _visits(event: Event, faults: list[str]) -> list[_Visit]:
     """One patch may reach into two roots, and a fault in one path must not lose the hold on another."""
     found: dict[Locator, list[Target]] = {}
     for path in event.paths or ["."]:
+        if event.kind == READ and "node_modules" in path.replace("\\", "/").split("/"):
+            continue  # a dependency's instructions are for its own authors
         for locator in (*found, Locator(None, event.cwd)):
             try:
                 targets = locator.locate_all([_local(path, locator.cwd)])
@@ -118,31 +119,37 @@ def _hold(results: list[Result], cap: int) -> str:
 
 
 def _with_context(answer: Reply, host: Host, event: Event, visits: list[_Visit], sent: ledger.Ledger) -> Reply:
-    first = event.kind == BEFORE_EDIT and not answer.stop
-    first = first and any(visit.engine.repository.policy.delivers_before_edit for visit in visits)
-    if not (first or event.can_inject):
-        return answer
-    parcel = Parcel(sent, host.cap - len(_RETRY) * first)
     for visit in visits:
         sent.add(_known_to_the_host(host, event, visit, sent))
-        parcel.add(indexed(visit.result, visit.engine, visit.targets))
-    # Deny only if the retry is sure to get through: when the ledger can tell it from the first try.
-    if first and parcel.announced and sent.add([*parcel.receipts, *parcel.announced]):
-        return Reply(stop=DENY, reason=_RETRY + parcel.text)
+    if event.kind == BEFORE_EDIT and not answer.stop:
+        strict = [visit.result for visit in visits if visit.engine.repository.policy.delivers_before_edit]
+        if stops := {key: value for result in strict for key, value in parcel.unread(sent, result).items()}:
+            packed = _packed(visits, parcel.Parcel(sent, host.cap - len(_RETRY), reminds=True))
+            # Deny only if the retry is sure to get through: when the ledger can tell it from the first try.
+            if sent.add(stops) and sent.add(packed.receipts):
+                return Reply(stop=DENY, reason=_RETRY + packed.text)
     if not event.can_inject:
         return answer
-    sent.add(parcel.receipts)
-    return answer._replace(context=parcel.text)
+    packed = _packed(visits, parcel.Parcel(sent, host.cap))
+    sent.add(packed.receipts)
+    return answer._replace(context=packed.text)
 
 
-def _known_to_the_host(host: Host, event: Event, visit: _Visit, sent: ledger.Ledger) -> list[str]:
+def _packed(visits: list[_Visit], empty: parcel.Parcel) -> parcel.Parcel:
+    for visit in visits:
+        empty.add(indexed(visit.result, visit.engine, visit.targets))
+    return empty
+
+
+def _known_to_the_host(host: Host, event: Event, visit: _Visit, sent: ledger.Ledger) -> ledger.Receipts:
     """Receipts for the files that the host loads by itself. It does so once, so a later change to one is sent."""
     launched_in = visit.result.root.inside(event.launched_in or event.cwd or os.curdir)
     times = (native.AT_LAUNCH, native.ON_READ) if event.kind == READ else (native.AT_LAUNCH,)
-    receipts = []
+    receipts: ledger.Receipts = {}
     for answer in {visit.engine.answer(target) for target in visit.targets}:
-        for file, when in native.loaded(host.loads, answer, launched_in).items():
-            if when in times and (seen := f"native {visit.result.root.path} {file.path}") not in sent:
-                receipts += [seen, receipt(file)]
-    read = {target.path for target in visit.targets} if event.kind == READ else set()
-    return receipts + [receipt(file) for file in show.loaded(visit.result) if file.path in read]
+        found = native.loaded(host.loads, answer, launched_in)
+        texts = {file.text.strip() for file, when in found.items() if when in times}
+        for file in answer.loaded:
+            if file.text.strip() in texts and not sent.has(parcel.file_key(ledger.FILE, visit.result, file)):
+                receipts |= parcel.delivered(visit.result, file)
+    return receipts

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -36,7 +38,7 @@ def examine(plan: Plan, chosen: list[Host]) -> Iterator[Diagnosis]:
     for host in chosen:
         yield from (Diagnosis(host.name, status, message) for status, message in _of_host(plan, host))
     probe = ledger.Ledger("doctor")
-    if not probe.add(["probe"]):
+    if not probe.add({(ledger.SAID,): ""}):
         yield Diagnosis("state", WARNING, f"{ledger.folder()} cannot be written, so context is sent at every call")
     probe.forget()
 
@@ -44,18 +46,21 @@ def examine(plan: Plan, chosen: list[Host]) -> Iterator[Diagnosis]:
 def _of_host(plan: Plan, host: Host) -> Iterator[tuple[str, str]]:
     file = host.setup.file
     try:
-        data, calls = settings.parse(plan.text(file)), settings.calls(host, plan.text(file))
+        calls = settings.calls(host, plan.text(file))
     except (FormatError, RulewalkError) as error:
         yield FAILED, f"{file}:{error.line or 1}: {error}; mend it" if isinstance(error, FormatError) else str(error)
         return
     if missing := settings.missing(host, plan.text(file)):
         yield FAILED, f"{file} does not call rulewalk on {', '.join(missing)}; run rulewalk install {host.name}"
-    if data.get("disableAllHooks") is True or data.get("hooksConfig") == {"enabled": False}:
-        yield FAILED, f"{file} switches all hooks off; remove that setting"
-    for call in calls:
-        usual = host.setup.hooks.get(call.event, {}).get("matcher")
-        if call.matcher not in (usual, None, "", "*", ".*"):
-            yield WARNING, f"{file} has the matcher {call.matcher!r} on {call.event}; tools outside it are not seen"
+    for path in filter(None, (file, host.setup.overrides)):
+        with contextlib.suppress(FormatError):
+            if host.setup.is_off and host.setup.is_off(settings.parse(plan.peek(path))):
+                yield FAILED, f"{path} switches the hooks off; remove that setting"
+    for event, entry in host.setup.hooks.items():
+        matchers = [call.matcher for call in calls if call.event == event]
+        tools = re.findall(r"\w+", entry.get("matcher", ""))
+        if matchers and (unseen := [tool for tool in tools if not any(_matches(m, tool) for m in matchers)]):
+            yield FAILED, f"{file} does not call rulewalk on {event} for {', '.join(unseen)}; mend its matcher"
     for command in dict.fromkeys(call.command for call in calls):
         if fault := _fault(host, command, plan.repository.root.path):
             yield FAILED, f"`{command}` {fault}"
@@ -65,6 +70,12 @@ def _of_host(plan: Plan, host: Host) -> Iterator[tuple[str, str]]:
         yield WARNING, f"git ignores {file}, so teammates do not get these hooks"
     if calls and host.setup.advice:
         yield OK, host.setup.advice
+
+
+def _matches(matcher: object, tool: str) -> bool:
+    with contextlib.suppress(re.error):
+        return matcher in (None, "", "*") or bool(re.fullmatch(str(matcher), tool))
+    return False
 
 
 def _fault(host: Host, command: str, root: str) -> str | None:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from typing import Any
 
 from resolver.model import shortcuts
 from resolver.model.decisions import LOADED, Target
-from resolver.model.errors import FormatError
+from resolver.model.errors import FormatError, GitError
 from resolver.model.paths import normalise
 from resolver.render.report import Since
+from resolver.render.show import OVER_BUDGET
 from resolver.resolution.engine import Engine
 from resolver.resolution.instructions import kind_and_holder
-from resolver.system import identity
+from resolver.system import git, identity
 from resolver.workspace.repository import Repository
 from resolver.workspace.targets import Locator
 from resolver.workspace.tree import DIRECTORY
@@ -21,17 +23,32 @@ Json = dict[str, Any]
 
 
 def since(manifest: Json, root: str | None) -> Since:
-    """A reviewer may have the repository somewhere else. It is then the one that the call is made in."""
-    repository = Locator(root or (manifest["root"] if os.path.isdir(manifest["root"]) else None)).repository
+    repository = _repository(manifest, root)
     changes = {use["path"]: how for use in manifest["files"] if (how := _change(repository, use))}
     # Where a call named its shortcuts, the other files were never its to load.
     paths = {path for call in manifest.get("recorded", ()) if not call["shortcuts"] for path in call["paths"]}
-    engine, known = Engine(repository, "read"), {use["path"] for use in manifest["files"] if use["state"] == LOADED}
+    engine, known = (
+        Engine(repository, "read"),
+        {use["path"] for use in manifest["files"] if use["state"] == LOADED or use["reason"] == OVER_BUDGET},
+    )
     now = {file.real for target in _targets(repository, sorted(paths)) for file in engine.answer(target).loaded}
     known = {repository.library.document(p, *kind_and_holder(p)).real for p in map(normalise, known) if p}
     changes |= dict.fromkeys(sorted(now - known), "applies now, and was not loaded")
     closed = [number for number, decision in enumerate(manifest["context_decisions"]) if _closed(repository, decision)]
     return Since(repository.root.path, identity.head(repository.root.path), changes, closed)
+
+
+def _repository(manifest: Json, root: str | None) -> Repository:
+    """The one that the call is made in, if that is a clone or worktree of the recorded one, or that one is gone."""
+    here = Locator(root).repository
+    if root or not os.path.isdir(manifest["root"]):
+        return here
+    with contextlib.suppress(GitError):
+        for head in {call["head"] for call in manifest.get("recorded", ())[:1] if (call["head"] or "").isalnum()}:
+            git.run(here.root.path, "cat-file", "-e", head)
+            if here.root.checkout and here.root.checkout.top == here.root.path:
+                return here
+    return Locator(manifest["root"]).repository
 
 
 def _change(repository: Repository, use: Json) -> str | None:
@@ -41,7 +58,9 @@ def _change(repository: Repository, use: Json) -> str | None:
     file = repository.library.document(path, *kind_and_holder(path))
     if file.problem:
         return "is gone" if repository.tree.kind(path) is None else "is no longer usable"
-    return None if file.sha256 == use["sha256"] else "changed"
+    if file.withheld:
+        return f"is now withheld as {file.withheld}"
+    return "changed" if file.sha256 != use["sha256"] else "changed between calls" if "first_sha256" in use else None
 
 
 def _closed(repository: Repository, decision: Json) -> bool:

@@ -12,13 +12,15 @@ from functools import partial
 
 from resolver.agents import guidance, hosts, settings
 from resolver.agents.protocol import Host
-from resolver.formats import encoding
 from resolver.model.documents import MAX_BYTES
 from resolver.model.errors import FormatError, GitError, RulewalkError, UnusableError
 from resolver.model.hostfiles import AGENTS
+from resolver.model.paths import parent
 from resolver.system import files, git
 from resolver.workspace.repository import Repository
+from resolver.workspace.tree import LINK
 
+Change = Callable[[str], str]
 ALL = [hosts.named(name) for name in hosts.NAMES]
 
 
@@ -53,7 +55,8 @@ class Plan:
             return ""
 
     def installed(self) -> list[Host]:
-        return [host for host in ALL if self._names_rulewalk(host)]
+        """By the text alone, so that settings which cannot be parsed count too."""
+        return [host for host in ALL if settings.mentions(host, self.peek(host.setup.file))]
 
     def detected(self) -> list[Host]:
         """The hosts that the repository has files for; failing that, those on this machine."""
@@ -77,20 +80,19 @@ class Plan:
         self._change(AGENTS, guidance.with_section)
 
     def uninstall(self, chosen: Sequence[Host]) -> None:
-        for host in filter(lambda host: self.text(host.setup.file), chosen):
-            named_us = self._names_rulewalk(host)
-            self._change(host.setup.file, partial(settings.removed, host))
-            if named_us:
-                self._drop_if(host.setup.file, settings.is_blank)
+        for host in chosen:
+            self._undo(
+                host.setup.file, partial(settings.added, host), partial(settings.removed, host), settings.is_blank
+            )
             if settings.calls(host, self.text(host.setup.file)):
                 self.remarks.append(f"{host.setup.file} calls rulewalk in a way that you changed; remove that by hand")
         remaining = self.installed()
-        for path in {host.setup.onboard_file for host in chosen} - {host.setup.onboard_file for host in remaining}:
-            if _is_ours(skill := self._open(path)):
+        in_use = [self._open(host.setup.onboard_file) for host in remaining]
+        for skill in (self._open(host.setup.onboard_file) for host in chosen):
+            if skill not in in_use and _is_ours(skill):
                 skill.after = None
         if not remaining and guidance.has_section(self.peek(AGENTS)):
-            self._change(AGENTS, guidance.without_section)
-            self._drop_if(AGENTS, lambda text: not text.strip())
+            self._undo(AGENTS, guidance.with_section, guidance.without_section, lambda text: not text.strip())
 
     def apply(self) -> None:
         root = self.repository.root.path
@@ -105,41 +107,51 @@ class Plan:
             except OSError as error:
                 raise RulewalkError(f"{edit.path} cannot be written ({error.strerror}); it is unchanged") from None
 
-    def _names_rulewalk(self, host: Host) -> bool:
-        return f"hook {host.name}" in (text := self.peek(host.setup.file)) and "rulewalk" in text
-
     def _open(self, path: str) -> Edit:
-        if path not in self._edits:
-            tree, edit = self.repository.tree, Edit(path, None, None)
-            try:
-                if tree.kind(tree.follow(path)):
-                    data = tree.read(path, MAX_BYTES)
-                    edit.mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-                    edit.codec = _MARKS.get(edit.mark, "utf-8")
-                    edit.before = edit.after = data[len(edit.mark) :].decode(edit.codec, "surrogateescape")
-            except UnusableError as error:
-                raise RulewalkError(f"{path} {error.cause}. Nothing was changed") from None
-            except UnicodeError:
-                raise RulewalkError(f"{path} is not valid text; save it as UTF-8. Nothing was changed") from None
-            self._edits[path] = edit
-        return self._edits[path]
+        """By the real path, since one host's folder is often a link to another's."""
+        try:
+            real = self.repository.tree.follow(path)
+            if real not in self._edits:
+                self._edits[real] = self._read(real)
+        except UnusableError as error:
+            raise RulewalkError(f"{path} {error.cause}. Nothing was changed") from None
+        except UnicodeError:
+            raise RulewalkError(f"{path} is not valid text; save it as UTF-8. Nothing was changed") from None
+        return self._edits[real]
 
-    def _change(self, path: str, change: Callable[[str], str]) -> None:
+    def _read(self, path: str) -> Edit:
+        tree = self.repository.tree
+        if tree.kind(path) is None:
+            return Edit(path, None, None)
+        if not tree.is_on_disk(path):
+            raise RulewalkError(f"{path} is outside this sparse checkout; run git sparse-checkout add {parent(path)}")
+        data = tree.read(path, MAX_BYTES)
+        mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+        text = data[len(mark) :].decode(codec := _MARKS.get(mark, "utf-8"), "surrogateescape")
+        return Edit(path, text, text, mark, codec)
+
+    def _change(self, path: str, change: Change) -> None:
         try:
             self._open(path).after = change(self.text(path))
         except FormatError as error:
             raise RulewalkError(f"{path}:{error.line or 1}: {error.cause}; mend it. Nothing was changed") from None
 
-    def _drop_if(self, path: str, is_blank: Callable[[str], bool]) -> None:
-        """A file that held nothing but ours goes too, unless it is a link or was committed as blank."""
-        if not is_blank(self.text(path)) or os.path.islink(os.path.join(self.repository.root.path, path)):
+    def _undo(self, path: str, add: Change, remove: Change, is_blank: Callable[[str], bool]) -> None:
+        """Removing also takes away what held nothing else, be it a list or the file. git knows if that was there."""
+        edit, before = self._open(path), self.text(path)
+        if not before:
             return
-        with contextlib.suppress(GitError, FormatError):
-            committed = encoding.decode(git.run(self.repository.root.path, "show", f"HEAD:./{path}"))[0]
-            if is_blank(committed):
-                self._open(path).after = committed
+        self._change(path, remove)
+        if edit.after == before:
+            return
+        with contextlib.suppress(GitError, FormatError, UnicodeError):
+            data = git.run(self.repository.root.path, "show", f"HEAD:./{edit.path}")
+            committed = data.removeprefix(edit.mark).decode(edit.codec, "surrogateescape")
+            if remove(committed) == committed and remove(add(committed)) == edit.after:
+                edit.after = committed
                 return
-        self._open(path).after = None
+        if is_blank(self.text(path)) and self.repository.tree.kind(path) != LINK:
+            edit.after = None
 
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}

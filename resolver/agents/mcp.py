@@ -27,6 +27,7 @@ _INSTRUCTIONS = (
     "and tell the user. Never write .memory/, .engineeringrules/ or context-rules.toml: call propose. "
     "End your report with each Recommended action."
 )
+_ROOM_FOR_A_HOLD = 1000  # there is no exit code to tell of one
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 Kind = Literal["fact", "decision", "procedure", "constraint", "episode"]
@@ -57,12 +58,14 @@ class _Tools:
         """The decisions for these paths, and the text of each instruction, memory and rule that governs them.
         Call it before an edit. To read one note, add its key, such as @memory:glossary/tenant, to the list."""
         with _reported():
-            return api.show(*paths, step=step, max_bytes=max_bytes, root=self._root)
+            return api.show(
+                *paths, step=step, max_bytes=max_bytes and max(max_bytes, _ROOM_FOR_A_HOLD), root=self._root
+            )
 
     def explain(self, path: str, shortcut: str | None = None) -> str:
         """Every place that was looked at for one path, and why it won or lost."""
         with _reported():
-            return api.explain(path, *filter(None, [shortcut]), root=self._root)
+            return api.explain(path, *([str(proposing.parse_key(shortcut))] if shortcut else []), root=self._root)
 
     def recall(self, query: str, path: str | None = None, limit: int = recalling.LIMIT) -> dict[str, Any]:
         """Search the team's reviewed memory with plain words. With a path, only the packages above it."""

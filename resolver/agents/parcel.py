@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from resolver.agents.ledger import FILE, NAMED, SAID, STOPPED, TEXT
 from resolver.render import decisions, safe, show, style
 from resolver.render.show import size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from resolver.agents.ledger import Ledger
+    from resolver.agents.ledger import Key, Ledger, Receipts
     from resolver.model.documents import Document
     from resolver.resolution.result import Outcome, Result
 
@@ -15,19 +16,22 @@ _TO_READ = "No room for these; read them before you edit:\n"
 _MORE = "More applies than fits here; `rulewalk show PATH` prints all of it.\n"
 
 
-def receipt(file: Document) -> str:
-    return f"text {file.text.strip()}"
+def file_key(kind: str, result: Result, file: Document) -> Key:
+    return kind, result.root.path, file.path
+
+
+def delivered(result: Result, file: Document) -> Receipts:
+    return {file_key(FILE, result, file): file.sha256, (TEXT, file.sha256): ""}
 
 
 class Parcel:
-    def __init__(self, ledger: Ledger, cap: int) -> None:
-        self._ledger, self._room = ledger, cap - len(_MORE) - 2
+    def __init__(self, ledger: Ledger, cap: int, reminds: bool = False) -> None:
+        """With `reminds`, a file that finds no room is named even if it was named before."""
+        self._ledger, self._room, self._reminds = ledger, cap - len(_MORE), reminds
         self._parts: list[str] = []
         self._is_cut = False
-        self.receipts: set[str] = set()
+        self.receipts: Receipts = {}
         """For the ledger, once the parcel is on its way."""
-        self.announced: set[str] = set()
-        """Receipts that make every file in it count as named, even one that found no room."""
 
     @property
     def text(self) -> str:
@@ -36,15 +40,19 @@ class Parcel:
     def add(self, result: Result) -> None:
         start, heading = len(self._parts), f"rulewalk context for {_subject(result)}:\n"
         self._room -= size(heading)
-        unsent = [file for file in show.loaded(result) if self._is_new(receipt(file))]
-        notes = {file: show.note(file) for file in unsent if self._is_new(f"named {receipt(file)}")}
+        files = unsent(self._ledger, result)
+        notes = {f: show.note(f) for f in files if self._reminds or not self._has(NAMED, result, f)}
         # Many decisions must not crowd out the paths to read.
         reserved = min(size(_TO_READ + "".join(notes.values())), self._room // 4) if notes else 0
         self._room -= reserved
         self._add_decisions(result)
         self._room += reserved
-        self._add_files(result, unsent, notes)
-        self._add_once(show.note_index(result), result)
+        for file in show.loaded(result):
+            if file not in files and not self._has(FILE, result, file):
+                line = f"{safe.line(file.path)} applies too; it has the same text as a file that you were sent.\n"
+                self._put(line, delivered(result, file))
+        self._add_files(result, files, notes)
+        self._say(show.note_index(result), result)
         if len(self._parts) > start:
             self._parts.insert(start, heading)
 
@@ -52,41 +60,58 @@ class Parcel:
         for outcome in sorted(result.outcomes, key=lambda outcome: -outcome.decision.verdict.severity):
             lines = decisions.decision_lines(outcome, style.plain)
             if outcome.decision.verdict.is_gap:
-                self._add_once(decisions.FOR_AGENTS + "\n", result)
+                self._say(decisions.FOR_AGENTS + "\n", result)
                 lines.append(decisions.action_line(outcome))
-            self._add_once("\n".join([*lines, ""]), result, _same(outcome))
+            self._say("\n".join([*lines, ""]), result, _identity(outcome))
         for line in decisions.passed_over(result, style.plain):
-            self._add_once(line + "\n", result)
+            self._say(line + "\n", result)
         for notice in result.notices:
-            self._add_once(style.notice_line(notice, style.plain) + "\n", result)
+            self._say(style.notice_line(notice, style.plain) + "\n", result)
 
-    def _add_files(self, result: Result, unsent: list[Document], notes: dict[Document, str]) -> None:
-        sections = {file: show.section(file) for file in unsent}
-        kept = set(unsent)
+    def _add_files(self, result: Result, files: list[Document], notes: dict[Document, str]) -> None:
+        sections = {file: show.section(file) for file in files}
+        kept = set(files)
         if size("".join(sections.values())) > self._room:
             room = self._room - size(_TO_READ + "".join(notes.values()))
-            kept = show.fitting(result, unsent, room, lambda file: size(sections[file]) - size(notes.get(file, "")))
+            kept = show.fitting(result, files, room, lambda file: size(sections[file]) - size(notes.get(file, "")))
         left_out = [file for file in notes if file not in kept]
-        if left_out and self._put(_TO_READ):
-            self.receipts.update(f"named {receipt(file)}" for file in left_out if self._put(notes[file]))
-        self.receipts.update(receipt(file) for file in unsent if file in kept and self._put(sections[file]))
-        self.announced.update(f"named {receipt(file)}" for file in notes)
+        for file in left_out if left_out and self._put(_TO_READ, {}) else ():
+            self._put(notes[file], {file_key(NAMED, result, file): file.sha256})
+        for file in filter(kept.__contains__, files):
+            self._put(sections[file], delivered(result, file))
 
-    def _add_once(self, text: str, result: Result, identity: str | None = None) -> None:
-        item = f"{result.root.path} {identity or text}"
-        if text and self._is_new(item) and self._put(text):
-            self.receipts.add(item)
+    def _say(self, text: str, result: Result, identity: str | None = None) -> None:
+        key = (SAID, result.root.path, identity or text)
+        if text and key not in self.receipts and not self._ledger.has(key):
+            self._put(text, {key: ""})
 
-    def _is_new(self, item: str) -> bool:
-        return item not in self.receipts and item not in self._ledger
+    def _has(self, kind: str, result: Result, file: Document) -> bool:
+        return self._ledger.has(file_key(kind, result, file), file.sha256)
 
-    def _put(self, text: str) -> bool:
+    def _put(self, text: str, receipts: Receipts) -> bool:
         fits = size(text) <= self._room
         if fits:
             self._parts.append(text)
             self._room -= size(text)
+            self.receipts |= receipts
         self._is_cut = self._is_cut or not fits
         return fits
+
+
+def unsent(ledger: Ledger, result: Result) -> list[Document]:
+    """The files whose text the model lacks, and those that have changed since it was sent them."""
+    return [
+        file
+        for file in show.loaded(result)
+        if not ledger.has(key := file_key(FILE, result, file), file.sha256)
+        and (ledger.has(key) or not ledger.has((TEXT, file.sha256)))
+    ]
+
+
+def unread(ledger: Ledger, result: Result) -> Receipts:
+    """For each unsent file that no edit has yet been stopped for, the receipt that says that one has."""
+    stops = {file_key(STOPPED, result, file): file.sha256 for file in unsent(ledger, result)}
+    return {key: value for key, value in stops.items() if not ledger.has(key, value)}
 
 
 def _subject(result: Result) -> str:
@@ -94,7 +119,7 @@ def _subject(result: Result) -> str:
     return f"{style.some(paths)[:300]} (paths are from {safe.line(result.root.path)[:300]})"
 
 
-def _same(outcome: Outcome) -> str:
+def _identity(outcome: Outcome) -> str:
     """What makes two decisions one. Their lines may differ in the targets that they name."""
     decision = outcome.decision
     files = [(file.path, file.withheld) for file in decision.documents]

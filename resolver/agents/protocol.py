@@ -30,7 +30,7 @@ class Event(Record):
     forgets: bool = False
     """Whether the model is losing, or has lost, what it was sent."""
     era: str | None = None
-    """With `forgets`: it has lost something only if this differs from the last."""
+    """For a host that also announces compactions which do not happen: how many there have really been."""
 
 
 class Reply(Record):
@@ -67,6 +67,10 @@ class Setup(Record):
     """The payload that comes before an edit of a path."""
     versioned: bool = False
     advice: str = ""
+    overrides: str | None = None
+    """A person's own settings, which can switch the project's hooks off."""
+    is_off: Callable[[Json], bool] | None = None
+    """Whether settings do so."""
 
 
 class Host(Record):

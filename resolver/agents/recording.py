@@ -7,13 +7,13 @@ import os
 from typing import Any
 
 from resolver.formats import encoding, jsontext
-from resolver.model.decisions import HELD, LOADED, REPORTED, STEPS
+from resolver.model.decisions import HELD, LOADED, REPORTED, STEPS, VERDICTS
 from resolver.model.errors import FormatError, RulewalkError, UnusableError
 from resolver.system import clock, files, identity, locks, schemas
 
 Json = dict[str, Any]
 _MAX_BYTES = 256 << 20
-_SEVERITY = ("found", "exempt", "inherit", "proceed", "hold")
+_SEVERITY = {verdict.action: verdict.severity for verdict in VERDICTS}
 
 
 def record(file: str, call: Json, asked: list[str]) -> None:
@@ -59,14 +59,17 @@ def _merged(old: Json, new: Json) -> Json:
     held = sorted({path for decision in decisions if decision["decision"] == "hold" for path in decision["paths"]})
     uses = {use["path"]: use for use in old["files"]}
     for use in new["files"]:
-        if use["state"] == LOADED or uses.get(use["path"], use)["state"] != LOADED:
+        last = uses.get(use["path"], use)
+        if last["state"] != LOADED:
             uses[use["path"]] = use
+        elif use["state"] == LOADED and use["sha256"] != last["sha256"]:
+            uses[use["path"]] = {**use, "first_sha256": last.get("first_sha256", last["sha256"])}
     return {
         **old,
         "step": min(old["step"], new["step"], key=STEPS.index),
         "status": "hold" if held else "proceed",
         "held_paths": held,
-        "context_decision": max(decisions, key=lambda d: _SEVERITY.index(d["decision"]), default=None),
+        "context_decision": max(decisions, key=lambda d: _SEVERITY[d["action"]], default=None),
         "context_decisions": decisions,
         "files": list(uses.values()),
         "warnings": old["warnings"] + [warning for warning in new["warnings"] if warning not in old["warnings"]],

@@ -33,8 +33,11 @@ def parse(text: str) -> dict[str, Any]:
 
 def calls(host: Host, text: str) -> list[Call]:
     """Those that a person has changed, to run it through `uv run` for one, count too."""
-    ours = re.compile(rf"rulewalk\S*\s+hook\s+{host.name}\b")
-    return [call for call in _handlers(parse(text).get("hooks", {})) if ours.search(call.command)]
+    return [call for call in _handlers(parse(text).get("hooks", {})) if mentions(host, call.command)]
+
+
+def mentions(host: Host, text: str) -> bool:
+    return bool(re.search(rf"rulewalk\S*\s+hook\s+{host.name}\b", text))
 
 
 def _handlers(hooks: dict[str, Any]) -> Iterator[Call]:

@@ -84,7 +84,7 @@ def show(
     """The decisions and the text of each file, ready for a prompt, in at most `max_bytes` of UTF-8."""
     if max_bytes is not None and max_bytes < 1:
         raise UsageError(f"max_bytes is {max_bytes}; give a number of 1 or more")
-    return showing.text(request.show(_request(targets, step, repo, changed, root, cwd)), max_bytes)
+    return showing.text(request.show(_request(targets, step, repo, changed, root, cwd)), max_bytes)[0]
 
 
 def deepagents_memory(

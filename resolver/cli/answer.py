@@ -40,7 +40,8 @@ def _run(command: str, options: Options) -> int:
     result = (request.show if command == "show" else request.resolve)(
         request.Request(options.targets, options.step, options.repos, listed, options.changed, options.root)
     )
-    console.out(_shown(result, options) if command == "show" else _resolved(result, options))
+    output, result = _shown(result, options) if command == "show" else (_resolved(result, options), result)
+    console.out(output)
     fault = boundary.GO_ON if options.record is None else boundary.guard(lambda: _record(result, options))
     # A record that cannot be kept neither hides a hold nor stops a review.
     return boundary.HELD if result.held_paths else fault if options.step == WRITE else boundary.GO_ON
@@ -66,13 +67,13 @@ def _resolved(result: Result, options: Options) -> str:
     return decisions.text(result, console.paint())
 
 
-def _shown(result: Result, options: Options) -> str:
+def _shown(result: Result, options: Options) -> tuple[str, Result]:
     from resolver.render import show, style
 
     budget = options.max_bytes
     if not options.as_json:
         return show.text(result, budget, console.paint() if budget is None else style.plain)
-    text = show.as_json(result, budget)
+    text, shown = show.as_json(result, budget)
     if budget is not None and len(text) > budget:
         console.err(f"rulewalk: the manifest alone takes {len(text):,} bytes, more than --max-bytes; it is not cut\n")
-    return text
+    return text, shown

@@ -19,6 +19,7 @@ from resolver.workspace.targets import Locator
 @click.option(
     "--format", "form", type=click.Choice(("text", "json", "github", "sarif")), default="text", show_default=True
 )
+@click.option("--staged", is_flag=True, help="Judge only what is staged for the next commit.")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--allow-policy-change", is_flag=True, help="With --base: judge by the new policy alone.")
@@ -43,6 +44,8 @@ def command(form: str, as_json: bool, root: str | None, **given: Any) -> int:
 
 
 def _run(chosen: check.Options, form: str, root: str | None) -> int:
+    if chosen.staged and chosen.base is not None:
+        raise UsageError("--staged compares with HEAD, so it takes no --base")
     if chosen.base == "":
         raise UsageError("--base is empty; name a ref such as origin/main, or leave the option out")
     try:

@@ -43,7 +43,7 @@ def command(paths: tuple[str, ...], accept: bool, dry_run: bool, as_json: bool, 
     if found.drafts and not dry_run:
         found, ids = queueing.queue(desk, found)
     if accept and ids:
-        deciding.approve(desk, list(ids.values()), replace_human_edit=False)
+        deciding.approve(desk, queueing.unrivalled(desk, ids.values()), replace_human_edit=False)
     if as_json:
         console.out(jsontext.pretty(onboard.as_json(found, ids)))
         return boundary.GO_ON
@@ -62,7 +62,7 @@ def command(paths: tuple[str, ...], accept: bool, dry_run: bool, as_json: bool, 
 
 def _next(states: dict[str, str]) -> str:
     if "proposed" in states.values():
-        return "a draft counts once a person approves it. Run `rulewalk memory review`, or take all with --accept."
+        return "a draft counts once a person approves it. Run `rulewalk memory review`."
     return f"commit the new files. Then {_ONWARD}" if states else _ONWARD
 
 

@@ -1,4 +1,4 @@
-"""Reads the arguments of `hook`, and of a plain `resolve` or `show`. Anything unusual is left to click."""
+"""Reads the arguments of the calls that agents make all the time. Anything unusual is left to click."""
 
 from __future__ import annotations
 
@@ -6,15 +6,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_RESOLVE = ("--json", "--root", "--stdin", "-z", "--step", "--changed", "--repo", "--record")
+_TAKEN = {"resolve": _RESOLVE, "show": (*_RESOLVE, "--max-bytes"), "recall": ("--json", "--root", "--path", "--limit")}
 _FLAGS = {"--json": "as_json", "--stdin": "stdin", "-z": "nul"}
-_VALUES = {
-    "--step": "step",
-    "--root": "root",
-    "--changed": "changed",
-    "--repo": "repos",
-    "--max-bytes": "max_bytes",
-    "--record": "record",
-}
 
 
 def run(arguments: list[str]) -> int | None:
@@ -23,6 +17,10 @@ def run(arguments: list[str]) -> int | None:
         from resolver.cli import hooked
 
         return hooked.run(arguments[1:])
+    if arguments[:2] == ["memory", "recall"] and (asked := parse("recall", arguments[2:])) and asked["targets"]:
+        from resolver.cli import boundary, recalled
+
+        return boundary.guard(lambda: recalled.run(asked.pop("targets"), **asked))
     if arguments[:1] not in (["resolve"], ["show"]) or (options := parse(arguments[0], arguments[1:])) is None:
         return None
     from resolver.cli import answer
@@ -33,7 +31,7 @@ def run(arguments: list[str]) -> int | None:
 def parse(command: str, arguments: list[str]) -> dict[str, Any] | None:
     from resolver.model.decisions import STEPS
 
-    options: dict[str, Any] = {"targets": (), "repos": ()}
+    options: dict[str, Any] = {}
     words = iter(arguments)
     targets: list[str] = []
     for word in words:
@@ -42,18 +40,18 @@ def parse(command: str, arguments: list[str]) -> dict[str, Any] | None:
             targets += words
         elif not word.startswith("-"):
             targets.append(word)
-        elif word in _FLAGS:
-            options[_FLAGS[word]] = True
-        elif name not in _VALUES or not (value := attached if equals else next(words, "")):
+        elif name not in _TAKEN[command] or (equals and name in _FLAGS):
+            return None
+        elif name in _FLAGS:
+            options[_FLAGS[name]] = True
+        elif not (value := attached if equals else next(words, "")) or (name == "--step" and value not in STEPS):
             return None
         elif name == "--repo":
-            options["repos"] += (value,)
-        elif name == "--max-bytes":
-            if command != "show" or not (value.isascii() and value.isdigit() and len(value) < 19 and int(value)):
-                return None
-            options["max_bytes"] = int(value)
-        elif name == "--step" and value not in STEPS:
-            return None
+            options["repos"] = (*options.get("repos", ()), value)
+        elif name not in ("--max-bytes", "--limit"):
+            options[name[2:]] = value
+        elif value.isascii() and value.isdigit() and len(value) < 19 and int(value):
+            options[name[2:].replace("-", "_")] = int(value)
         else:
-            options[_VALUES[name]] = value
+            return None
     return options | {"targets": tuple(targets)}

@@ -14,6 +14,8 @@ def dumps(entry: Declaration, ascii_only: bool = False) -> str:
     """Every manifest with a gap holds one of these, so it is written here and not by a library."""
 
     def quoted(text: str) -> str:
+        if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
+            return f'"{text}"'
         return '"' + "".join(_escaped(char, ascii_only) for char in well_formed(text)) + '"'
 
     lines = ["[[declare]]", f"repos = [{', '.join(map(quoted, entry.repos))}]", f'decision = "{entry.decision}"']

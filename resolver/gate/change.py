@@ -12,10 +12,11 @@ from resolver.formats.patterns import Folders
 from resolver.gate import decided, entries, loosening
 from resolver.gate.content import Linter
 from resolver.gate.survey import Survey
-from resolver.model.decisions import HELD, WRITE, Target
+from resolver.model.decisions import HELD, OUT_OF_SCOPE, WRITE, Target
 from resolver.model.documents import Document
 from resolver.model.errors import GitError
 from resolver.model.findings import WARNING, Finding
+from resolver.model.packages import Package
 from resolver.model.paths import parent
 from resolver.model.policy import POLICY_FILE, REQUIRED, Declaration
 from resolver.resolution.engine import Engine
@@ -33,13 +34,13 @@ _SHAPING_FILES = frozenset([".gitmodules", ".gitignore", ".nxignore", "yarn.lock
 class Change:
     """The base is read only if the change can reach beyond its own files, so a small change is quick."""
 
-    def __init__(self, census: Census, ref: str) -> None:
+    def __init__(self, census: Census, ref: str, staged: bool = False) -> None:
         self.census, self.head = census, census.repository
         root = self.head.root
         if root.checkout is None:
             raise GitError(f"--base needs a git checkout, and {root.path} is not one; run check without it")
         self.commit = git.merge_base(root.path, ref)
-        self.paths = git.changed_since(root.path, self.commit)
+        self.paths = git.staged(root.path) if staged else git.changed_since(root.path, self.commit)
         self.edits_policy = any(path.lower() == POLICY_FILE for path in self.paths) or (
             self.head.policy_file is not None and self.head.tree.follow(self.head.policy_file) in self.paths
         )
@@ -86,10 +87,9 @@ class Change:
         kept = {entry._replace(line=0): entry.line for entry in self.head.policy.declarations}
         for decision, targets in Survey(Census(self.under_base_policy)).add(self.targets).holds():
             assert decision.entry
-            finding = decided.required_missing(decision, targets[0], " under the base's policy")
             remedy = "a change cannot exempt itself: merge the policy first, or once approved use --allow-policy-change"
-            message = f"{finding.message.rpartition('; ')[0]}; {remedy}"
-            yield replace(finding, message=message, line=kept.get(decision.entry._replace(line=0)))
+            finding = decided.required_missing(decision, targets[0], " under the base's policy", remedy)
+            yield replace(finding, line=kept.get(decision.entry._replace(line=0)))
 
     def new_holds(self, everything: Survey) -> Iterator[Finding]:
         """Files that are held now and were not at the base."""
@@ -101,6 +101,29 @@ class Change:
                 if now is decision and not (then and then.verdict == HELD):
                     yield decided.required_missing(decision, target)
                     break
+
+    def escapes(self, everything: Survey) -> Iterator[Finding]:
+        """Ways out of a `required` that leave the policy as it is: a narrower scope, and a move."""
+        base, engine, changed = self.base.repository, Engine(self.base.repository, WRITE), set(self.paths)
+        for decision, targets in everything.decisions():
+            if decision.required and decision.verdict == OUT_OF_SCOPE:
+                then = engine.answer(targets[0]).decisions.get(decision.shortcut.key)
+                for path in changed.intersection(decision.passed_over("scope")) if then and then.documents else ():
+                    what = f"{decision.shortcut} is required, and this file's scope now leaves out some of its paths"
+                    yield loosening.finding(what, shortcut=str(decision.shortcut), path=path)
+        gone = {base.packages.owner(parent(path)) for path in self.paths if self.head.tree.kind(path) is None}
+        gone = {package for package in gone if not self.census.has_files(package.path)}
+        here = {self.head.packages.owner(target.directory) for target in self.targets}
+        arrived = {_known_as(package): package.path for package in here if base.tree.kind(package.path) is None}
+        for old in sorted(gone, key=lambda package: package.path):
+            for shortcut in base.cover(old.path)[0].shortcuts if (new := arrived.get(_known_as(old))) else ():
+                if (
+                    new
+                    and base.standing(old.path, shortcut).required
+                    and not self.head.standing(new, shortcut).required
+                ):
+                    what = f"{old.path} moved to {new}, where {shortcut} is not required"
+                    yield loosening.finding(what, shortcut=str(shortcut))
 
     def unmatched(self, entry: Declaration, written: str) -> Finding:
         """A pattern that was already dead at the base is not this change's fault."""
@@ -129,3 +152,7 @@ class Change:
             yield Finding("policy-invalid", message, error.path)
         else:
             yield from loosening.findings(self.census, self.under_base_policy)
+
+
+def _known_as(package: Package) -> str:
+    return package.name or os.path.basename(package.path)

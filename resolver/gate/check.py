@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from resolver.formats import secrets
-from resolver.gate import content, decided, entries, history, memory
+from resolver.gate import approvals, content, decided, entries, memory
 from resolver.gate.change import Change
 from resolver.gate.survey import Survey
 from resolver.model.decisions import WRITE
@@ -15,6 +15,7 @@ from resolver.model.errors import GitError
 from resolver.model.findings import ERROR, Finding, Report
 from resolver.model.paths import ROOT, lineage, parent
 from resolver.render.style import counted
+from resolver.system import identity
 from resolver.workspace.census import Census, Progress, quietly
 from resolver.workspace.checkout import path_below
 from resolver.workspace.repository import Repository
@@ -29,6 +30,8 @@ class Options:
     strict: bool = False
     step: str = WRITE
     allow_policy_change: bool = False
+    staged: bool = False
+    """Judge what the next commit would hold."""
 
 
 def check(repository: Repository, options: Options, progress: Progress = quietly) -> Report:
@@ -36,7 +39,8 @@ def check(repository: Repository, options: Options, progress: Progress = quietly
     repository.faults(fatal=gating)
     census = Census(repository, progress)
     try:
-        change = Change(census, options.base) if options.base is not None else None
+        base = identity.head(repository.root.path) if options.staged else options.base
+        change = Change(census, base, options.staged) if base is not None else None
         found, extent = _of_change(change, options) if change else _of_everything(census)
     except GitError as error:
         if gating:
@@ -79,6 +83,7 @@ def _of_change(change: Change, options: Options) -> tuple[list[Finding], str]:
     if change.reaches_far:
         everything = Survey(census, survey.engine).add_everything()
         holds += change.new_holds(everything)
+        found += change.escapes(everything)
         others = [file for file in _documents(census, census.directories, everything) if file not in files]
         # A changed file that only some other package imports is still this change's.
         files |= {file: None for file in others if file.real in change.paths}
@@ -87,9 +92,12 @@ def _of_change(change: Change, options: Options) -> tuple[list[Finding], str]:
         if change.edits_policy:
             found += entries.unused(everything, dead)
             found += (finding for finding in decided.notices(everything) if finding.code.startswith("inherit-"))
-    found += [*decided.once_each(holds), *_common(survey, directories, files), *history.findings(change)]
+    found += [*decided.once_each(holds), *_common(survey, directories, files), *approvals.findings(change)]
     found += memory.findings(census, list(files), set(change.paths))
-    return found, f"{counted(len(change.paths), 'path')} changed since {options.base}"
+    return (
+        found,
+        f"{counted(len(change.paths), 'path')} {'staged' if options.staged else f'changed since {options.base}'}",
+    )
 
 
 def _documents(census: Census, directories: Iterable[str], survey: Survey) -> dict[Document, None]:
@@ -108,7 +116,12 @@ def _common(survey: Survey, directories: Iterable[str], files: Iterable[Document
     for finding in (*decided.notices(survey), *shelved):
         if not (finding.path and content.is_sample(parent(finding.path))):
             yield finding
-    yield from (*decided.context_gaps(survey), *decided.over_budget(survey), *entries.paperwork(census))
+    yield from (
+        *decided.context_gaps(survey),
+        *decided.over_budget(survey),
+        *entries.paperwork(census),
+        *entries.dead_alternatives(census),
+    )
     linter = content.Linter(census)
     for file in files:
         census.progress("context files read")

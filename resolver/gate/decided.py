@@ -17,14 +17,16 @@ from resolver.render.style import counted, some
 from resolver.resolution.advice import Adviser
 
 
-def required_missing(decision: Decision, target: Target, aside: str = "") -> Finding:
+def required_missing(decision: Decision, target: Target, aside: str = "", remedy: str | None = None) -> Finding:
     entry, shortcut = decision.entry, decision.shortcut
     assert entry
     why = f" ({entry.why})" if entry.why else ""
-    message = (
-        f"{decision.package} requires {'its own ' * entry.own}{shortcut}{why}{aside}, so {target.path} is held; "
-        f"add {join(decision.package, shortcut.file)}, or have a maintainer declare an inherit or an exemption"
+    remedy = (
+        remedy
+        or f"add {join(decision.package, shortcut.file)}, or have a maintainer declare an inherit or an exemption"
     )
+    need = f"{decision.package} requires {'its own ' * entry.own}{shortcut}{why}{aside}"
+    message = f"{need}, so {target.path} is held; {remedy}"
     return Finding("required-missing", message, POLICY_FILE, entry.line, decision.package, str(shortcut), ERROR)
 
 

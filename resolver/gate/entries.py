@@ -43,6 +43,22 @@ def dead_patterns(census: Census) -> Iterator[tuple[Declaration, str]]:
             )
 
 
+def dead_alternatives(census: Census) -> Iterator[Finding]:
+    """In a `required` pattern that still matches, each choice of its braces that does not."""
+    declarations = census.repository.declarations
+    for entry, folders in zip(declarations.entries, declarations.folders, strict=True):
+        for pattern, glob in (
+            folders.patterns if entry.decision == REQUIRED and entry.in_force(declarations.today) else ()
+        ):
+            choice = "/".join(pattern.parts)
+            is_choice = "{" in pattern.written and "{" not in choice and not pattern.negated
+            if is_choice and not census.matches_a_directory(glob) and matches(census, folders, pattern.written):
+                message = (
+                    f"'{choice}', from '{pattern.written}', matches no directory; after a rename, update the pattern"
+                )
+                yield about(entry, "unused-declaration", message)
+
+
 def matches(census: Census, folders: Folders, written: str) -> bool:
     return any(census.matches_a_directory(glob) for pattern, glob in folders.patterns if pattern.written == written)
 

@@ -30,21 +30,21 @@ def findings(census: Census, before: Repository) -> Iterator[Finding]:
                 if not any(directory.startswith(f"{other}/") for other in list(where)[-1:]):
                     where[directory] = None
     for (name, how, line), where in places.items():
-        yield _finding(f"{name} {how} in {some(list(where))}", line, name)
+        yield finding(f"{name} {how} in {some(list(where))}", line, name)
     if dropped := sorted(set(before.policy.fail_on) - set(after.policy.fail_on)):
-        yield _finding(f"[check] no longer fails on {', '.join(dropped)}")
+        yield finding(f"[check] no longer fails on {', '.join(dropped)}")
     if before.policy.leads and (
         joined := [lead for lead in after.policy.leads or ["anyone"] if lead not in before.policy.leads]
     ):
-        yield _finding(f"[review] now lets {some(joined)} approve")
+        yield finding(f"[review] now lets {some(joined)} approve")
     if before.policy.guards_context and not after.policy.guards_context:
-        yield _finding("[hooks] now lets agents edit context unasked")
+        yield finding("[hooks] now lets agents edit context unasked")
     if after.policy.max_bytes > before.policy.max_bytes:
-        yield _finding(f"[check] max_bytes rises from {before.policy.max_bytes:,} to {after.policy.max_bytes:,}")
+        yield finding(f"[check] max_bytes rises from {before.policy.max_bytes:,} to {after.policy.max_bytes:,}")
 
 
-def _finding(what: str, line: int | None = None, shortcut: str | None = None) -> Finding:
-    return Finding("policy-loosened", f"{what}; have the policy's owner review this", POLICY_FILE, line, None, shortcut)
+def finding(what: str, line: int | None = None, shortcut: str | None = None, path: str = POLICY_FILE) -> Finding:
+    return Finding("policy-loosened", f"{what}; have the policy's owner review this", path, line, None, shortcut)
 
 
 def _loosened(old: Standing, new: Standing, moved: bool) -> tuple[str, Declaration | None] | None:

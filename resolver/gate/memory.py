@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 
 from resolver.formats import prose
+from resolver.gate.content import ignored
 from resolver.memory.cards import Cards
 from resolver.model import memory as m
 from resolver.model.cards import Card, Page
@@ -22,6 +23,8 @@ def findings(census: Census, files: list[Document], changed: Container[str] | No
         return
     cards, waiting, gone = Cards(census.repository), [], dict[str, list[Card]]()
     yield from (Finding.of(n) for n in cards.store.damage() if changed is None or n.path in changed)
+    if any(cards.repository.tree.is_ignored(f"{m.STORE}/{folder}") for folder in (m.RECORDS, m.EVENTS)):
+        yield ignored(m.STORE)
     for card in cards.all(m.PROPOSED, m.ACCEPTED, m.CONTESTED):
         census.progress("records read")
         if changed is not None and not any(path in changed for path in _paths(cards, card)):
@@ -91,13 +94,13 @@ def _moved(census: Census, files: list[Document], package: str, left: list[Card]
         if (file.entry and file.entry.record.id in ids)
         or (
             (card := tails.get(relative(file.path, file.holder)))
-            and prose.same_words(file.text, card.entry.text)
+            and prose.fingerprint(file.text) == prose.fingerprint(card.entry.text)
             and not census.repository.library.store.thread(card.entry.record.shortcut, file.holder).entries
         )
     }
     new = found.pop() if len(found) == 1 else "NEW_PATH"
     message = (
         f"{package} is gone, but has {counted(len(left), 'record')}; if it was renamed, run "
-        f"rulewalk memory move {package} {new}. Else revoke or reject {some([card.id for card in left])}"
+        f"rulewalk memory move {package} {new}. If it was deleted, revoke or reject {some([card.id for card in left])}"
     )
     return Finding("moved-package", message, package=package)

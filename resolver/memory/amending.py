@@ -53,7 +53,7 @@ def edit(desk: Desk, name: str, package: str, written: str, why: str | None, bas
     with desk.locked() as cards:
         opened = open_for_edit(desk, cards, name, package)
         page, entry = opened.page, opened.entry
-        if not prose.same_words(opened.text, base.text):
+        if opened.text.strip() != base.text.strip():
             raise MovedOnError(f"{page.path} changed while you were editing it; nothing was saved")
         text = proposing.checked_text(page.thread.shortcut, written)
         proposing.must_be_writable(cards, page)
@@ -64,7 +64,9 @@ def edit(desk: Desk, name: str, package: str, written: str, why: str | None, bas
             else:
                 deciding.commit(desk, cards, page, event, text, entry.record.id)
             return entry.record.id
-    (made,) = proposing.propose(desk, [Idea(page.thread.shortcut, package, text, why or "Edited directly")], again=True)
+    (made,) = proposing.propose(
+        desk, [Idea(page.thread.shortcut, package, text, why or "Written directly")], again=True
+    )
     return deciding.approve(desk, [made.card.id], True, made.card._replace(page=page))[0]
 
 
@@ -80,10 +82,10 @@ def restore(desk: Desk, name: str, why: str | None, replace_human_edit: bool) ->
 
 
 def _archived(cards: Cards, name: str) -> Idea | None:
-    for event in cards.store.bucket(name).events if records.is_id(name) else ():
-        if event.id == name and event.replaced and (entry := cards.store.entry(event.record)):
-            return Idea(entry.record.shortcut, entry.package, event.replaced, f"Restores the text archived by {name}")
-    return None
+    if not (found := cards.archive(name)):
+        return None
+    event, entry = found
+    return Idea(entry.record.shortcut, entry.package, event.replaced or "", f"Restores the text archived by {name}")
 
 
 def _of_record(card: Card) -> Idea:
@@ -122,11 +124,11 @@ def _refers_to(entry: Entry, directory: str) -> bool:
     return any(within(path, directory) for path in (entry.package, *(cited.path for cited in entry.evidence)))
 
 
-def purge(desk: Desk, name: str, why: str) -> tuple[str, str | None]:
-    """The id, and the path of a file that a person has changed since and must clean by hand."""
+def purge(desk: Desk, record: str, why: str, with_archive: bool) -> list[str]:
+    """Gives a remark on each place where the text may remain. What its approval archived goes only `with_archive`."""
     with desk.locked() as cards:
         desk.must_be_lead(cards, "purge")
-        card, journal = cards.named(name, desk.package(None)), desk.journal(cards)
+        card, journal = cards.named(record), desk.journal(cards)
         page, entry = card.page, card.entry
         serves = page.text is not None and entry.state in (m.ACCEPTED, m.CONTESTED)
         is_its_text = serves and page.fingerprint == prose.fingerprint(entry.text)
@@ -138,7 +140,11 @@ def purge(desk: Desk, name: str, why: str) -> tuple[str, str | None]:
                 journal.add(m.EVENTS, event)
         values = cards.store.bucket(card.id).values
         for item in (event for event in entry.events if event.action != m.PURGED):
-            journal.add(m.EVENTS, records.tombstone(values[item.id][1], m.EVENTS))
+            journal.add(m.EVENTS, records.tombstone(values[item.id][1], m.EVENTS, with_archive))
         journal.add(m.RECORDS, records.tombstone(values[card.id][1], m.RECORDS))
         search.discard(desk.root.path)
-        return card.id, page.path if serves and not is_its_text else None
+    archives = [e.id for other in desk.cards().named(card.id).page.thread.entries for e in other.events if e.replaced]
+    remarks = [f"{page.path} has been edited since, so it was kept; clean it by hand."] * (serves and not is_its_text)
+    return remarks + [
+        f"An earlier text is archived in {name}; if that holds it too, purge {name}." for name in archives
+    ]

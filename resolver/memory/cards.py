@@ -8,6 +8,7 @@ from resolver.model.cards import Card, Page
 from resolver.model.documents import MAX_BYTES
 from resolver.model.errors import RefusalError, UnusableError
 from resolver.model.history import Entry, Thread
+from resolver.model.memory import Event
 from resolver.model.paths import join
 from resolver.model.shortcuts import Shortcut
 from resolver.resolution.request import as_shortcut
@@ -49,6 +50,13 @@ class Cards:
             raise RefusalError(f"there is no record '{written}' here; rulewalk memory list gives the ids")
         return self.card(found[0])
 
+    def archive(self, name: str) -> tuple[Event, Entry] | None:
+        """The event of this id, if it holds a replaced text, and its record."""
+        for event in self.store.bucket(name).events if records.is_id(name) else ():
+            if event.id == name and event.replaced and (entry := self.store.entry(event.record)):
+                return event, entry
+        return None
+
     def page(self, shortcut: Shortcut, package: str) -> Page:
         if (package, shortcut.key) not in self._pages:
             self._pages[package, shortcut.key] = self._read_page(self.store.thread(shortcut, package))
@@ -56,23 +64,30 @@ class Cards:
 
     def _read_page(self, thread: Thread) -> Page:
         tree, files = self.repository.tree, self.repository.library.find(thread.package, thread.shortcut)
-        path = files[0].path if files else join(thread.package, thread.shortcut.file)
+        path = files[0].path if files else self._spelled(thread)
         try:
             if not is_followable(tree.follow(path)):
                 raise UnusableError("unreadable-file", "links to a file that is not Markdown; replace the link")
             written = tree.text(path, MAX_BYTES)[0] if files else None
         except UnusableError as error:
-            return Page(thread, path, None, None, None, False, False, f"{path} {error.cause}")
+            return Page(thread, path, problem=f"{path} {error.cause}")
         text = None if written is None else notes.unmarked(written)
         fingerprint = prose.fingerprint(text)
         approved = [entry for entry in thread.entries if entry.made(m.APPROVED)]
         by_agents = {prose.fingerprint(entry.record.text) for entry in approved if entry.record.author.agent}
         texts = [t for entry in approved for t in (entry.record.text, *(event.text for event in entry.events)) if t]
-        is_kept = fingerprint is None or any(prose.same_words(text or "", other) for other in texts)
+        is_kept = fingerprint is None or (text or "").strip() in map(str.strip, texts)
         # The marks of a merge conflict are git's writing, not a person's. The text is archived all the same.
         conflicted = bool(thread.in_state(m.CONTESTED)) and "\n<<<<<<< " in f"\n{written}"
         protected = fingerprint is not None and fingerprint not in by_agents and not conflicted
         return Page(thread, path, text, fingerprint, notes.record_named(written or ""), is_kept, protected, None)
+
+    def _spelled(self, thread: Thread) -> str:
+        """A new file goes in the folders that are there, whatever their letter case: some disks hold only one."""
+        path = thread.package
+        for name in thread.shortcut.file.split("/"):
+            path = join(path, next(iter(self.repository.tree.spellings(path, name)), name))
+        return path
 
 
 def _could_be_id(start: str) -> bool:

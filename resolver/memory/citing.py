@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from collections import Counter
 
 from resolver.formats import encoding
 from resolver.memory.desk import refuse_secrets
@@ -35,21 +36,28 @@ def cite(repository: Repository, written: str, cwd: str, package: str) -> Eviden
     raise RefusalError(f"the evidence {name} {where}; cite a file in the repository as PATH:FROM-TO")
 
 
+def successor(repository: Repository, old: Evidence) -> Evidence:
+    """What an excerpt has become: the lines most like it, or failing any, those with the same numbers."""
+    if not (old.lines and old.excerpt):
+        return snapshot(repository, old.path, None)
+    rows = _rows(_read(repository, old.path)[1])
+    wanted, count = Counter(_tokens(old.excerpt)), min(old.lines[1] - old.lines[0] + 1, len(rows))
+    window, best, at = Counter[str](), 0.5, min(old.lines[0] - 1, len(rows) - count)
+    for end, row in enumerate(rows):
+        window.update(_tokens(row))
+        window -= Counter(_tokens(rows[end - count]) if end >= count else ())
+        if end + 1 >= count and (score := 2 * (window & wanted).total() / (window.total() + wanted.total())) > best:
+            best, at = score, end + 1 - count
+    return snapshot(repository, old.path, (at + 1, at + count))
+
+
+def _tokens(text: str) -> list[str]:
+    return re.findall(r"\w+|\S", text)
+
+
 def snapshot(repository: Repository, path: str, lines: tuple[int, int] | None) -> Evidence:
-    tree = repository.tree
-    try:
-        path = tree.follow(path)
-        if ".git" in segments(path) or path.rpartition("/")[2].lower().startswith(".env"):
-            raise RefusalError(f"{path} may hold credentials, so it is not evidence; cite the code that reads it")
-        if tree.is_ignored(path, False):
-            raise RefusalError(f"git ignores {path}, so teammates cannot check it; cite a tracked file")
-        if in_context_folder(path) and "/.review/" in path:
-            raise RefusalError(f"{path} is part of the review store; cite the code")
-        data = tree.read(path, freshness.MAX_EVIDENCE_BYTES)
-    except UnusableError as error:
-        raise RefusalError(f"the evidence {path} {error.cause}") from None
-    text, sha256 = encoding.decode(data)[0], hashlib.sha256(data).hexdigest()
-    rows = text.removesuffix("\n").split("\n")
+    path, data = _read(repository, path)
+    rows, sha256 = _rows(data), hashlib.sha256(data).hexdigest()
     if lines and not 1 <= lines[0] <= lines[1] <= len(rows):
         raise RefusalError(f"{path} has lines 1 to {len(rows):,}, so {lines[0]}-{lines[1]} is no range in it")
     excerpt = "\n".join(rows[lines[0] - 1 : lines[1]] if lines else rows)
@@ -59,6 +67,26 @@ def snapshot(repository: Repository, path: str, lines: tuple[int, int] | None) -
     if len(excerpt) > MAX_EXCERPT or "\0" in excerpt:
         if lines:
             raise RefusalError(f"{cited} is over {MAX_EXCERPT:,} characters of text; cite the few lines that matter")
-        return cited._replace(excerpt=None, digest=freshness.whole(text))
+        return cited._replace(excerpt=None, digest=freshness.whole(excerpt))
     refuse_secrets(f"the evidence {cited}", excerpt)
     return cited
+
+
+def _read(repository: Repository, path: str) -> tuple[str, bytes]:
+    """The real path, and its content, if it may be cited."""
+    tree = repository.tree
+    try:
+        path = tree.follow(path)
+        if ".git" in segments(path) or path.rpartition("/")[2].lower().startswith(".env"):
+            raise RefusalError(f"{path} may hold credentials, so it is not evidence; cite the code that reads it")
+        if tree.is_ignored(path, False):
+            raise RefusalError(f"git ignores {path}, so teammates cannot check it; cite a tracked file")
+        if in_context_folder(path) and "/.review/" in path:
+            raise RefusalError(f"{path} is part of the review store; cite the code")
+        return path, tree.read(path, freshness.MAX_EVIDENCE_BYTES)
+    except UnusableError as error:
+        raise RefusalError(f"the evidence {path} {error.cause}") from None
+
+
+def _rows(data: bytes) -> list[str]:
+    return encoding.decode(data)[0].removesuffix("\n").split("\n")

@@ -14,9 +14,8 @@ from resolver.model import memory as m
 from resolver.model.cards import Card, Page
 from resolver.model.errors import RefusalError
 from resolver.model.history import Entry
-from resolver.model.memory import Event
+from resolver.model.memory import Event, Evidence
 from resolver.system import clock
-from resolver.workspace.worktree import WorkTree
 
 
 def approve(desk: Desk, names: Sequence[str], replace_human_edit: bool, seen: Card | None = None) -> list[str]:
@@ -51,8 +50,8 @@ def _is_in_force(card: Card) -> bool:
 def needs_consent(card: Card) -> bool:
     """Whether approving it replaces a person's text. A person's own new version of a recorded text does not."""
     page = card.page
-    by_people = {prose.fingerprint(entry.text) for entry in page.thread.entries if entry.made(m.APPROVED)}
-    return page.protected and (bool(card.entry.record.author.agent) or page.fingerprint not in by_people)
+    recorded = {prose.fingerprint(entry.text) for entry in page.thread.entries if entry.made(m.APPROVED)}
+    return page.protected and (bool(card.entry.record.author.agent) or page.fingerprint not in recorded)
 
 
 def _must_be_approvable(cards: Cards, card: Card, replace_human_edit: bool) -> None:
@@ -125,7 +124,7 @@ def commit(desk: Desk, cards: Cards, page: Page, event: Event, text: str | None,
     if text is None and page.text is None:
         journal.add(m.EVENTS, records.stored(event))
         return
-    if isinstance(tree, WorkTree) and not tree.is_on_disk(page.path):
+    if not tree.is_on_disk(page.path):
         raise RefusalError(f"{page.path} is outside this sparse checkout; git sparse-checkout add its folder")
     replaced = None if page.is_kept or page.text is None else secrets.redact(page.text)
     event = event._replace(replaced=replaced, fingerprint=prose.fingerprint(text))
@@ -133,22 +132,26 @@ def commit(desk: Desk, cards: Cards, page: Page, event: Event, text: str | None,
     journal.add_with_file(records.stored(event), page.path, written)
 
 
-def confirm(desk: Desk, name: str, evidence: Sequence[str] | None, ttl: int | None, why: str | None) -> str:
-    """With no `evidence` given, what has gone is taken again from the same lines."""
+def renewed(desk: Desk, card: Card, written: Sequence[str] | None) -> list[Evidence]:
+    """The evidence for a confirmation: as written, or else what now stands in the place of each excerpt."""
+    repository = desk.locator.repository
+    try:
+        if written is not None:
+            return [citing.cite(repository, item, desk.locator.cwd, card.entry.package) for item in written]
+        pairs = zip(card.entry.evidence, card.holding, strict=True)
+        return [old if holds else citing.successor(repository, old) for old, holds in pairs]
+    except RefusalError as error:
+        raise RefusalError(f"{error}. Give --evidence PATH:FROM-TO, or --no-evidence") from None
+
+
+def confirm(desk: Desk, record: str, evidence: Sequence[Evidence], ttl: int | None, why: str | None) -> None:
     with desk.locked() as cards:
         desk.must_be_lead(cards, "confirm")
-        card, repository = cards.named(name, desk.package(None)), cards.repository
+        card = cards.named(record)
         if card.entry.state != m.ACCEPTED:
             raise RefusalError(f"{card.id} is {card.entry.state}; only an accepted record can be confirmed")
-        try:
-            cited = [citing.cite(repository, item, desk.locator.cwd, card.entry.package) for item in evidence or ()]
-            for old, holds in zip(card.entry.evidence, card.holding, strict=True) if evidence is None else ():
-                cited.append(old if holds else citing.snapshot(repository, old.path, old.lines))
-        except RefusalError as error:
-            raise RefusalError(f"{error}. Give --evidence PATH:FROM-TO, or --no-evidence") from None
         ttl = ttl or card.entry.record.ttl
         event = desk.event(m.CONFIRMED, card.id, card.page.thread.heads, why)._replace(
-            evidence=tuple(cited), expires=clock.now(ttl) if ttl else None, fingerprint=card.page.fingerprint
+            evidence=tuple(evidence), expires=clock.now(ttl) if ttl else None, fingerprint=card.page.fingerprint
         )
         desk.journal(cards).add(m.EVENTS, records.stored(event))
-        return card.id

@@ -36,7 +36,7 @@ def export(desk: Desk, folder: str) -> tuple[list[str], list[str]]:
         try:
             if note.withheld:
                 raise FormatError(f"it is withheld as {note.withheld}")
-            refuse_secrets("it", note.text)
+            refuse_secrets("it", file.text)
             memory = _exported(repository, note, file, shared)
             texts[os.path.join(folder, f"{memory.fields['id']}.md")] = memoryv1.dumps(memory)
         except (FormatError, RefusalError, UnusableError) as error:

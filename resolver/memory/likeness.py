@@ -61,12 +61,19 @@ def mergers(accepted: Sequence[Card]) -> Iterator[Idea]:
     by_package = defaultdict(list)
     for card in accepted:
         if card.entry.record.shortcut.is_note and not (card.withheld or card.page.protected) and card.page.text:
-            by_package[card.entry.package].append(card)
+            by_package[card.entry.package, _stance(card.entry.text)].append(card)
     for cards in by_package.values():
         cards.sort(key=lambda card: (card.entry.record.at, card.id))
         for cluster in _clusters([words(card.entry.text) for card in cards]):
             if len((idea := _merged([cards[number] for number in cluster])).text) < MAX_NOTE:
                 yield idea
+
+
+def _stance(text: str) -> frozenset[str]:
+    """Texts that differ in a number or a negation may be near in words and opposite in sense."""
+    numbers = r"\d+(?:\.\d+)?|\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|once|twice)\b"
+    negated = re.search(r"(?i)\b(?:not|no|never|none|nor|without|cannot)\b|n['\u2019]t\b", text)
+    return frozenset([*re.findall(numbers, text.lower()), *["not"] * bool(negated)])
 
 
 def _merged(cards: list[Card]) -> Idea:

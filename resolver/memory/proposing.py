@@ -132,7 +132,7 @@ def drafted(desk: Desk, cards: Cards, idea: Idea) -> Proposal:
         raise RefusalError(f"a record takes up to {MAX_EVIDENCE} pieces of evidence; keep those that prove it")
     page = cards.page(idea.shortcut, idea.package)
     must_be_writable(cards, page)
-    author = desk.actor._replace(agent=desk.actor.agent or idea.tool)
+    author = desk.actor._replace(agent=idea.tool or desk.actor.agent)
     return Proposal(
         *("", idea.shortcut, idea.package, text, why, idea.type, cues, author, clock.now(), *desk.position),
         evidence=tuple(dict.fromkeys(idea.evidence)),
@@ -158,7 +158,7 @@ def must_be_writable(cards: Cards, page: Page) -> None:
 
 def _claim(record: Proposal, text: str) -> object:
     cited = frozenset((e.path, e.digest, " ".join((e.excerpt or "").split())) for e in record.evidence)
-    return " ".join(text.split()), cited, record.type, frozenset(record.cues), record.ttl, record.absorbs
+    return prose.fingerprint(text), cited, record.type, frozenset(record.cues), record.ttl, record.absorbs
 
 
 def _already(record: Proposal, page: Page, again: bool) -> Entry | None:

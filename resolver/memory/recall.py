@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from resolver.formats import notes
+from resolver.formats import notes, secrets
 from resolver.memory import search
 from resolver.model.cards import Hit, Recalled
 from resolver.model.documents import Document
@@ -44,7 +44,7 @@ def hit(repository: Repository, file: Document, name: str) -> Hit:
     entry, shortcut = file.entry, Shortcut(MEMORY, name[:-3])
     record = entry.record.id if entry else notes.record_named(file.text) if file.withheld else None
     freshness = repository.library.store.freshness.of(entry) if entry else UNCHECKED
-    text = "" if file.withheld else notes.unmarked(file.text).strip()
+    text = "" if file.withheld else secrets.redact(notes.unmarked(file.text)).strip()
     return Hit(
         record, shortcut, file.holder, file.path, text, freshness, entry.evidence if entry else (), file.withheld
     )

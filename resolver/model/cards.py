@@ -14,14 +14,14 @@ class Page(Record):
 
     thread: Thread
     path: str
-    text: str | None
+    text: str | None = None
     """Without the line that names its record. None if there is no file."""
-    fingerprint: str | None
-    named: str | None
-    is_kept: bool
+    fingerprint: str | None = None
+    named: str | None = None
+    is_kept: bool = False
     """Whether the store has this text already, so that replacing it loses nothing."""
-    protected: bool
-    problem: str | None
+    protected: bool = False
+    problem: str | None = None
 
 
 class Card(Record):

@@ -57,6 +57,7 @@ INHERITED = Verdict("inherit", "parent", "load-and-record", "INHERIT", 2)
 MISSING = Verdict("proceed", "default", "proceed-and-record", "WARNING", 3)
 REPORTED = Verdict("proceed", "declared", "proceed-and-report", "WARNING", 4)
 HELD = Verdict("hold", "declared", "hold-code-writing", "HOLD", 5)
+VERDICTS = (FOUND, EXEMPTED, OUT_OF_SCOPE, BORROWED, INHERITED, MISSING, REPORTED, HELD)
 
 
 class Look(Record):

@@ -28,7 +28,7 @@ class Document:
         """The directory that it speaks for."""
         self.real = path
         """Where the text is, once links are followed."""
-        self.text = ""
+        self.text = self._sha256 = ""
         self.problem: Notice | None = None
         """Why it cannot be used."""
         self.entry: Entry | None = None
@@ -50,10 +50,11 @@ class Document:
 
     @property
     def sha256(self) -> str:
-        return digest.sha256(self.text)
+        self._sha256 = self._sha256 or digest.sha256(self.text)
+        return self._sha256
 
     def refers_to(self, shortcut: Shortcut) -> bool:
-        return any(reference.key == shortcut.key for reference, _ in self.references)
+        return bool(self.references) and any(reference.key == shortcut.key for reference, _ in self.references)
 
     def __repr__(self) -> str:
         return f"Document({self.path!r})"

@@ -67,6 +67,9 @@ class _Order:
                     waiting[child].remove(name)
                     ready += [] if waiting[child] else [child]
 
+    def latest(self, events: list[Event]) -> list[Event]:
+        return self.unfollowed(events, events)
+
     def unfollowed(self, events: Iterable[Event], later: Iterable[Event]) -> list[Event]:
         """Those of `events` that none of `later` follows."""
         followed = 0
@@ -106,14 +109,17 @@ def moved(path: str, old: str, new: str) -> str:
 
 def _thread(entries: list[Entry], order: _Order) -> Thread:
     # For each record, the decisions that no later one has overturned.
-    standing = [order.unfollowed(*[entry.made(m.APPROVED, m.REJECTED)] * 2) for entry in entries]
+    standing = [order.latest(entry.made(m.APPROVED, m.REJECTED)) for entry in entries]
     approvals = [event for events in standing for event in events if event.action == m.APPROVED]
     ended = {entry.record.id for entry in entries if entry.made(m.REVOKED, m.PURGED)}
-    latest = [event for event in order.unfollowed(approvals, approvals) if event.record not in ended]
+    latest = [event for event in order.latest(approvals) if event.record not in ended]
     live = {event.record for event in latest}
     # A revocation that an approval did not know of wins over it, until a lead has seen both.
     revocations = [event for entry in entries for event in entry.made(m.REVOKED)]
     opposed = any(order.unfollowed(latest, [event]) for event in order.unfollowed(revocations, latest))
+    # So does an edit that an approval, or another edit, did not know of: nobody has seen the two texts together.
+    texts = [order.latest(entry.made(m.APPROVED, m.EDITED)) for entry in entries if entry.record.id in live]
+    opposed = opposed or any(len({event.fingerprint for event in events}) > 1 for events in texts)
     states = [
         m.REVOKED if entry.record.id in ended else _state(events, entry.record.id in live, opposed or len(live) > 1)
         for entry, events in zip(entries, standing, strict=True)
@@ -123,7 +129,7 @@ def _thread(entries: list[Entry], order: _Order) -> Thread:
         entries[0].record.shortcut,
         entries[0].package,
         tuple(entry._replace(state=state) for entry, state in zip(entries, states, strict=True)),
-        tuple(sorted(event.id for event in order.unfollowed(everything, everything))),
+        tuple(sorted(event.id for event in order.latest(everything))),
     )
 
 

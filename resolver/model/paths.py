@@ -33,8 +33,7 @@ def lineage(directory: str) -> list[str]:
     """`directory` and each directory above it, nearest first."""
     found = [directory]
     while directory != ROOT:
-        directory = parent(directory)
-        found.append(directory)
+        found.append(directory := directory.rpartition("/")[0] or ROOT)
     return found
 
 

@@ -10,13 +10,18 @@ __all__ = ["Record"]
 if TYPE_CHECKING:
     from typing import NamedTuple as Record
 else:
-    from operator import itemgetter
+    try:
+        from _collections import _tuplegetter as _getter  # what namedtuple uses, without importing `collections`
+    except ImportError:
+
+        def _getter(index: int, doc: None) -> property:
+            return property(lambda self: self[index])
 
     class _Fields(type):
         def __new__(cls, name: str, bases: tuple, namespace: dict) -> type:
             fields = tuple(namespace.get("__annotations__", ()))
             defaults = {field: namespace[field] for field in fields if field in namespace}
-            getters = {field: property(itemgetter(index)) for index, field in enumerate(fields)}
+            getters = {field: _getter(index, None) for index, field in enumerate(fields)}
             extra = {"_fields": fields, "_defaults": defaults, "__slots__": ()}
             return super().__new__(cls, name, bases, {**namespace, **getters, **extra})
 

@@ -20,7 +20,8 @@ class Shortcut(Record):
     @property
     def key(self) -> tuple[str, str]:
         """Equal for all spellings of one shortcut."""
-        return self.kind, fold(self.stem)
+        stem = self.stem
+        return self.kind, stem.lower() if stem.isascii() else fold(stem)
 
     @property
     def name(self) -> str:

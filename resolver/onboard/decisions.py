@@ -21,6 +21,14 @@ _IN_FORCE = re.compile(
 )
 _NUMBER = re.compile(r"(?i)^(?:adr[- ]?)?\d+[.:)]?\s+(?:- )?|^adr:? ")
 _OUTCOME = re.compile(r"(?ims)^#{2,3} +decision(?: outcome)? *$(.*?)(?=^#|\Z)")
+_RETIRED = re.compile(
+    r"(?im)^[ >*_-]{0,8}(?:this \w+ (?:is|was|has been) )?(?:superseded|replaced|deprecated) by\b(?![ *_:]*$)"
+)
+_STATES_A_CHOICE = re.compile(
+    r"(?i)(?:chosen option|we (?:will|shall|use|chose|choose|adopt|have decided|decided|are going)|"
+    r"use|adopt|prefer|keep|store|run|never|do not|avoid|require|replace|remove|move|split|record)\b"
+)
+_DELIBERATES = re.compile(r"(?i)\b(?:considered|evaluated|discussed|explored|looked at|could|might|previously|were)\b")
 _MAX_RECORDS = 30
 
 
@@ -58,10 +66,17 @@ class Decisions:
     def write(self, page: Page) -> None:
         records = list(filter(None, map(self._read, self._homes.get(page.directory, ()))))
         page.section("Accepted decisions")
+        topics = []
         for record in records[-_MAX_RECORDS:]:
             if title := self._sources.said(record.title, record.file):
                 outcome = self._sources.said(record.outcome, record.file)
-                page.add(f"{title.rstrip('.')}: {outcome}" if outcome else title, [record.file])
+                if outcome or _STATES_A_CHOICE.match(record.title):
+                    page.add(f"{title.rstrip('.')}: {outcome}" if outcome else title, [record.file])
+                else:
+                    topics.append((title, record.file))
+        page.section("Decided too; read the record before you change these")
+        for title, file in topics:
+            page.add(title, [file])
         page.cut += max(0, len(records) - _MAX_RECORDS)
 
     def _read(self, file: str) -> _Record | None:
@@ -70,15 +85,19 @@ class Decisions:
         body = frontmatter.split(text).body
         status, outcome = _STATUS.search(text[:4000]), _OUTCOME.search(body)
         title = re.search(r"(?m)^# +(.*)", body) or re.search(r"(?m)^title: *[\"']?([^\"\n]*)", text)
-        if not title or not (_IN_FORCE.match(status["status"].rstrip(" |")) if status else outcome):
+        if not title or _RETIRED.search(body[:4000]):
+            return None
+        if not (_IN_FORCE.match(status["status"].rstrip(" |")) if status else outcome):
             return None
         return _Record(file, _NUMBER.sub("", readme.plain(title[1])), _outcome(outcome[1]) if outcome else "")
 
 
 def _outcome(section: str) -> str:
-    """The opening sentence, if it is whole and can be understood without the record."""
-    opening = section.strip().partition("\n\n")[0]
-    sentence = next(filter(None, map(readme.first_sentence, readme.paragraphs(opening))), "")
+    """The sentence of the opening paragraph that states the choice, if it can be understood without the record."""
+    opening = next(iter(readme.paragraphs(section.strip().partition("\n\n")[0])), "")
+    sentences = list(filter(None, map(readme.first_sentence, re.split(r"(?<=[a-z`)]\.)\s+(?=[A-Z])", opening))))
+    firm = [sentence for sentence in sentences if not _DELIBERATES.search(sentence.partition(", because")[0])]
+    sentence = next(filter(_STATES_A_CHOICE.match, firm), firm[0] if firm and firm[0] == sentences[0] else "")
     sentence = re.sub(r"(?i)^chosen option: *(?:\d+\. )?", "", sentence).partition(", because")[0].rstrip(".")
-    leans_on_the_record = re.search(r"(?i)\b(?:options?|above|below|following|approach \w\b|this)\b", sentence)
+    leans_on_the_record = re.search(r"(?i)\b(?:options?|above|below|following|approach \w\b|this|it)\b", sentence)
     return "" if leans_on_the_record or len(sentence) > 200 else sentence

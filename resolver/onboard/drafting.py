@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from resolver.model.paths import ROOT, lineage, within
 from resolver.model.shortcuts import BRIEF, MEMORY, STANDARD, Shortcut
 from resolver.onboard import grouping, homes, rules
+from resolver.onboard.binder import Binder
 from resolver.onboard.brief import Brief
 from resolver.onboard.commands import Commands
 from resolver.onboard.decisions import Decisions
-from resolver.onboard.desk import Desk
 from resolver.onboard.facts import Claim, Unit
 from resolver.onboard.generated import Generated
 from resolver.onboard.page import Page
@@ -35,7 +35,7 @@ class Drafter:
     def __init__(self, project: Project, commands: Commands, generated: Generated) -> None:
         self._project, self._commands = project, commands
         self._brief, self._decisions = Brief(project, generated), Decisions(project)
-        self.desk = Desk(project)
+        self.binder = Binder(project)
 
     def everything(self) -> None:
         shared = homes.homes(self._project.units.values())
@@ -46,35 +46,35 @@ class Drafter:
         keepers = [home for home in self._decisions.homes if home != ROOT]
         for home in (ROOT, *keepers[:room]):
             self._memory(home, PRINCIPLES)
-        self.desk.omit(PRINCIPLES, keepers[room:], _RARE)
+        self.binder.omit(PRINCIPLES, keepers[room:], _RARE)
         room -= len(keepers[:room])
         for unit, shortcut, claims in rare:
-            if room > 0 and any(claim.is_command for claim in claims) and not self.desk.is_taken(unit.path, shortcut):
+            if room > 0 and any(claim.is_command for claim in claims) and not self.binder.is_taken(unit.path, shortcut):
                 room -= self._own_rules(unit, shortcut)
             else:
-                self.desk.omit(shortcut, [unit.path], _RARE)
+                self.binder.omit(shortcut, [unit.path], _RARE)
         self._required(self._project.units.values())
 
     def only(self, units: Sequence[Unit]) -> None:
         for unit in units:
             if unit.path == ROOT:  # every package inherits the root's files, so they must be true for all
                 for rare, shortcut, _ in self._shared(ROOT, homes.homes(self._project.units.values())[ROOT]):
-                    self.desk.omit(shortcut, [rare.path], _RARE)
+                    self.binder.omit(shortcut, [rare.path], _RARE)
             for shortcut in STANDARD[:2] if unit.path == ROOT else STANDARD:
                 self._own(unit, shortcut)
         self._required(units)
 
     def _is_free(self, directory: str, shortcut: Shortcut) -> bool:
-        if self.desk.is_taken(directory, shortcut):
+        if self.binder.is_taken(directory, shortcut):
             return False
-        if declared := self.desk.is_declared(directory, shortcut):
-            self.desk.omit(shortcut, [directory], "the policy declares an exemption or an inherit")
+        if declared := self.binder.is_declared(directory, shortcut):
+            self.binder.omit(shortcut, [directory], "the policy declares an exemption or an inherit")
         return not declared
 
     def _submit(self, page: Page) -> bool:
-        if not page and not self.desk.above(page.directory, page.shortcut):
-            self.desk.omit(page.shortcut, [page.directory], _NO_EVIDENCE[page.shortcut])
-        return self.desk.submit(page)
+        if not page and not self.binder.above(page.directory, page.shortcut):
+            self.binder.omit(page.shortcut, [page.directory], _NO_EVIDENCE[page.shortcut])
+        return self.binder.submit(page)
 
     def _own(self, unit: Unit, shortcut: Shortcut) -> bool:
         return self._memory(unit.path, shortcut) if shortcut.kind == MEMORY else self._own_rules(unit, shortcut)
@@ -91,7 +91,7 @@ class Drafter:
         if not self._is_free(unit.path, shortcut):
             return False
         page = Page(self._project.sources, shortcut, unit.path)
-        above = self.desk.above(unit.path, shortcut)
+        above = self.binder.above(unit.path, shortcut)
         claims = rules.of_package(self._project, self._commands, unit, shortcut)
         places = [unit.path] if above else lineage(unit.path)
         general = [claim for place in places for claim in rules.of_directory(self._project, place, shortcut)]
@@ -106,7 +106,7 @@ class Drafter:
         for shortcut in (CODING, TESTING):
             if self._is_free(home, shortcut):
                 page = Page(self._project.sources, shortcut, home)
-                left = self._fill(page, [unit for unit in units if not self.desk.is_declared(unit.path, shortcut)])
+                left = self._fill(page, [unit for unit in units if not self.binder.is_declared(unit.path, shortcut)])
                 if (page or not is_hallway) and self._submit(page):
                     rare += [(unit, shortcut, claims) for unit, claims in left.items()]
         return rare
@@ -136,12 +136,12 @@ class Drafter:
     def _required(self, units: Iterable[Unit]) -> None:
         standard = {shortcut.key: shortcut for shortcut in STANDARD}
         for unit in units:
-            for shortcut in self.desk.required:
-                if not self.desk.is_unmet(unit.path, shortcut):
+            for shortcut in self.binder.required:
+                if not self.binder.is_unmet(unit.path, shortcut):
                     continue
                 if not (shortcut.key in standard and self._own(unit, standard[shortcut.key])):
                     reason = "it is required, so writes are held, and nothing could be drafted; a person must write it"
-                    self.desk.omit(shortcut, [unit.path], reason)
+                    self.binder.omit(shortcut, [unit.path], reason)
 
 
 def _add_all(page: Page, claims: Iterable[Claim]) -> None:

@@ -31,17 +31,18 @@ def plan(repository: Repository, packages: list[str] | None = None, progress: Pr
     else:
         asked = {path for directory in packages for path in _meant(project, directory)}
         units = [unit for unit in project.units.values() if unit.path in asked]
-        drafter.desk.omit(None, sorted(asked - set(project.units)), "examples and fixtures get no drafts")
+        drafter.binder.omit(None, sorted(asked - set(project.units)), "examples and fixtures get no drafts")
         drafter.only(units)
+    drafter.binder.note_hidden(project.units)
     found = tuple(
         Command(unit.path, purpose, call.command, call.cwd, call.evidence)
         for unit in units
         for purpose, call in commands.of(unit).items()
     )
-    drafts = sorted(drafter.desk.drafts.values(), key=lambda draft: (segments(draft.package), draft.shortcut.order))
+    drafts = sorted(drafter.binder.drafts.values(), key=lambda draft: (segments(draft.package), draft.shortcut.order))
     declarations = tuple(suggestions.declarations(project, generated, units))
     kept = tuple(_kept(repository, units))
-    return Plan(tuple(drafts), kept, found, declarations, drafter.desk.omissions, _notices(project, units))
+    return Plan(tuple(drafts), kept, found, declarations, drafter.binder.omissions, _notices(project, units))
 
 
 def _meant(project: Project, directory: str) -> list[str]:

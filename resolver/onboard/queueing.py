@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from resolver.memory import proposing
 from resolver.memory.desk import Desk
 from resolver.memory.proposing import Idea
+from resolver.model.cards import Card
 from resolver.model.errors import Notice, RefusalError
 from resolver.model.memory import PROPOSED
 from resolver.model.onboarding import Omission, Plan
 from resolver.render.style import some
+
+_TOOL = "rulewalk onboard"
 
 
 def queue(desk: Desk, plan: Plan) -> tuple[Plan, dict[str, str]]:
@@ -21,7 +25,7 @@ def queue(desk: Desk, plan: Plan) -> tuple[Plan, dict[str, str]]:
             why = f"Drafted from {some(draft.evidence, 5)}"[: proposing.MAX_WHY]
             kind = "procedure" if draft.shortcut.kind == "rule" else "fact"
             try:
-                idea = Idea(draft.shortcut, draft.package, draft.text, why, kind, tool="rulewalk onboard")
+                idea = Idea(draft.shortcut, draft.package, draft.text, why, kind, tool=_TOOL)
                 card = proposing.filed(desk, cards, proposing.drafted(desk, cards, idea)).card
             except RefusalError as error:
                 notices.append(Notice("draft-skipped", f"is not queued: {error}", draft.path))
@@ -33,3 +37,16 @@ def queue(desk: Desk, plan: Plan) -> tuple[Plan, dict[str, str]]:
                 omissions.append(Omission(draft.shortcut, (draft.package,), reason))
     drafts = tuple(draft for draft in plan.drafts if draft.path in ids)
     return replace(plan, drafts=drafts, notices=tuple(notices), omissions=tuple(omissions)), ids
+
+
+def unrivalled(desk: Desk, ids: Iterable[str]) -> list[str]:
+    """Approving a draft would outdate someone's better proposal for the same key, so those are left for review."""
+    cards = desk.cards()
+
+    def has_rival(card: Card) -> bool:
+        waiting = map(cards.card, card.page.thread.in_state(PROPOSED))
+        return any(
+            other.entry.record.author.agent != _TOOL and not other.outdated for other in waiting if other.id != card.id
+        )
+
+    return [record for record in ids if not has_rival(cards.named(record))]

@@ -127,7 +127,9 @@ def card_text(card: Card, similar: Sequence[str], paint: Paint, for_agent: bool 
     fields += [(event.action.title(), _told(event)) for event in entry.events]
     lines += [f"  {paint(f'{label:9}', 'faint')} {safe.line(value)}" for label, value in fields if value]
     lines += [*_evidence(card, paint), *(f"  {paint(safe.line(c), 'WARNING')}" for c in _cautions(card)), ""]
-    if entry.state in (m.PROPOSED, m.CONTESTED) and (changes := diff.lines(card.page.text or "", entry.text, paint)):
+    if entry.state in (m.PROPOSED, m.CONTESTED) and (
+        changes := diff.lines(secrets.redact(card.page.text or ""), entry.text, paint)
+    ):
         verb = "Creates" if card.page.text is None else "Changes"
         body = [paint(f"{verb} {safe.line(card.page.path)}", "faint"), *changes[card.page.text is None :]]
     else:
@@ -164,7 +166,7 @@ def _told(event: Event) -> str:
         f"by {event.actor}, {event.at[:10]}",
         event.move and f"{event.move[0]} → {event.move[1]}",
         event.why and " ".join(event.why.split()),
-        event.replaced and f"a person's text was archived (rulewalk memory restore {event.id})",
+        event.replaced and f"the text that was there is archived (rulewalk memory restore {event.id})",
     )
     return "; ".join(filter(None, parts))
 

@@ -8,6 +8,7 @@ from typing import Any
 from resolver.model.decisions import LOADED
 from resolver.model.errors import Notice
 from resolver.render import decisions, safe, style
+from resolver.render.show import OVER_BUDGET
 
 Json = dict[str, Any]
 
@@ -30,6 +31,7 @@ def text(manifest: Json, since: Since) -> str:
     notices = (Notice(w["code"], w["message"], w["path"], w["line"]) for w in manifest["warnings"])
     sections = {
         "Context used": [use["path"] for use in manifest["files"] if use["state"] == LOADED] or ["none"],
+        "Left out for lack of room": [use["path"] for use in manifest["files"] if use["reason"] == OVER_BUDGET],
         "Not needed": [_exempt(decision) for decision in found if decision["decision"] == "exempt"],
         "Held, and not written": manifest["held_paths"],
         "Warnings": [style.notice_line(notice, style.plain) for notice in notices],

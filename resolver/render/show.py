@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from resolver.formats import jsontext
-from resolver.model.decisions import LOADED, OMITTED
+from resolver.model.decisions import LOADED, OMITTED, FileUse
 from resolver.model.paths import segments
 from resolver.render import decisions, safe, style
 from resolver.render.manifest import manifest
@@ -17,50 +17,52 @@ if TYPE_CHECKING:
     from resolver.resolution.result import Result
 
 _MAX_INDEX_LINE = 120
-_OVER_BUDGET = "over --max-bytes"
+OVER_BUDGET = "over --max-bytes"
 
 
-def text(result: Result, budget: int | None = None, paint: Paint = style.plain) -> str:
+def text(result: Result, budget: int | None = None, paint: Paint = style.plain) -> tuple[str, Result]:
+    """The output, and the result with what did not fit marked as omitted."""
     lines = [*decisions.verdicts(result, paint), *decisions.remarks(result, paint), *decisions.actions(result, paint)]
     head = "\n".join(lines) + "\n"
     sections = {file: section(file, paint) for file in loaded(result)}
     whole = head + "".join(sections.values())
     if budget is None or size(whole + note_index(result)) <= budget:
-        return whole + note_index(result)
+        return whole + note_index(result), result
     if size(whole) <= budget:
-        return whole
+        return whole, result
     notes = {file: note(file) for file in sections}
     heading = f"Left out to fit {budget:,} bytes; read these yourself:\n"
     room = budget - size(head + heading + "".join(notes.values()))
     if room < 0:
-        return _cut(head + heading * bool(notes) + "".join(notes.values()), budget)
+        return _cut(head + heading * bool(notes) + "".join(notes.values()), budget), _keeping(result, set())
     kept = fitting(result, list(sections), room, lambda file: size(sections[file]) - size(notes[file]))
     left_out = "".join(note for file, note in notes.items() if file not in kept)
-    return head + heading + left_out + "".join(body for file, body in sections.items() if file in kept)
+    bodies = "".join(body for file, body in sections.items() if file in kept)
+    return head + heading + left_out + bodies, _keeping(result, kept)
 
 
-def as_json(result: Result, budget: int | None = None) -> str:
+def as_json(result: Result, budget: int | None = None) -> tuple[str, Result]:
     """The manifest, with `text` in each loaded file. It is never cut, so a tiny budget can be overrun."""
-
-    def with_text(kept: set[Document]) -> str:
-        files = [
-            use._replace(state=OMITTED, reason=_OVER_BUDGET)
-            if use.state == LOADED and use.document not in kept
-            else use
-            for use in result.files
-        ]
-        value = manifest(result._replace(files=files))
-        for entry, use in zip(value["files"], files, strict=True):
-            entry["text"] = safe.visible(use.document.text) if use.state == LOADED else None
-        listed = result.notes.listed if result.notes else ()
-        value["notes"] = [{"key": str(n.shortcut), "repo_path": n.holder, "cues": list(n.cues)} for n in listed]
-        return jsontext.pretty(value)
-
-    whole = with_text(set(loaded(result)))
+    whole = _with_text(result)
     if budget is None or len(whole) <= budget:
-        return whole
-    room = budget - len(with_text(set()))
-    return with_text(fitting(result, loaded(result), room, lambda file: len(jsontext.compact(safe.visible(file.text)))))
+        return whole, result
+    room = budget - len(_with_text(_keeping(result, set())))
+    kept = fitting(result, loaded(result), room, lambda file: len(jsontext.compact(safe.visible(file.text))))
+    return _with_text(shown := _keeping(result, kept)), shown
+
+
+def _with_text(result: Result) -> str:
+    value = manifest(result)
+    for entry, use in zip(value["files"], result.files, strict=True):
+        entry["text"] = safe.visible(use.document.text) if use.state == LOADED else None
+    listed = result.notes.listed if result.notes else ()
+    value["notes"] = [{"key": str(n.shortcut), "repo_path": n.holder, "cues": list(n.cues)} for n in listed]
+    return jsontext.pretty(value)
+
+
+def _keeping(result: Result, kept: set[Document]) -> Result:
+    omitted = {file: FileUse(file, OMITTED, OVER_BUDGET) for file in loaded(result) if file not in kept}
+    return result._replace(files=[omitted.get(use.document, use) for use in result.files])
 
 
 def note_index(result: Result) -> str:

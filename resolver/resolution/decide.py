@@ -85,6 +85,7 @@ class _Search:
     def __init__(self, view: View, subject: Subject, shortcut: Shortcut) -> None:
         self._view, self._subject, self._shortcut = view, subject, shortcut
         self._package = view.owner(subject.target.directory)
+        self._file = f"{FOLDERS[shortcut.kind]}/{shortcut.stem}.md"
         self._walks: list[_Walk] = []
         self._notices: list[Notice] = []
 
@@ -155,13 +156,10 @@ class _Search:
             if file.holder != loaded[-1].holder and loaded[-1].refers_to(self._shortcut):
                 loaded.append(file)
         for file in loaded:
-            if file.path != (exact := self._place(file.holder)):
+            if file.path != (exact := join(file.holder, self._file)):
                 message = f"differs in letter case from {exact}; make the name and the shortcut agree"
                 self._notices.append(Notice("name-case", message, file.path))
         return tuple(loaded)
-
-    def _place(self, directory: str) -> str:
-        return join(directory, f"{FOLDERS[self._shortcut.kind]}/{self._shortcut.stem}.md")
 
     def _looks(self, walk: _Walk, loaded: tuple[Document, ...]) -> list[Look]:
         looks = [self._entry_look(walk, entry) for entry in walk.standing.entries]
@@ -169,7 +167,7 @@ class _Search:
         stopped = False
         for directory, files in walk.places:
             if not files and not stopped:
-                looks.append(Look("absent", walk.start, self._place(directory), None, None))
+                looks.append(Look("absent", walk.start, join(directory, self._file), None, None))
             for file in files:
                 if file.problem is None or not stopped:
                     looks.append(Look(self._outcome(walk, file, loaded), walk.start, file.path, file, None))

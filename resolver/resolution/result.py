@@ -59,8 +59,16 @@ class Result(Record):
 def gather(engine: Engine, step: str, targets: Iterable[Target], notices: Iterable[Notice]) -> Result:
     groups: dict[Answer, list[str]] = {}
     found = set(notices)
-    for target in sorted(set(targets)):
-        groups.setdefault(engine.answer(target), []).append(target.path)
+    shared: dict[str, list[str]] = {}
+    for target in sorted(dict.fromkeys(targets)):
+        # With no scoped rule in sight, the files of a folder are answered alike, unless one is itself context.
+        folder, _, name = target.path.rpartition("/")
+        is_ordinary = folder and name[0] != "." and not target.is_directory
+        if not is_ordinary or (group := shared.get(folder)) is None:
+            group = groups.setdefault(answer := engine.answer(target), [])
+            if is_ordinary and not answer.subject.probes:
+                shared[folder] = group
+        group.append(target.path)
         if not target.path.isascii() and well_formed(target.path) != target.path:
             found.add(Notice("encoding", "the name is not UTF-8, so its other bytes are shown as \\xNN", target.path))
     outcomes = _outcomes(engine, groups, found)
@@ -92,7 +100,7 @@ def _outcomes(engine: Engine, groups: dict[Answer, list[str]], notices: set[Noti
                 outcome.other_worktrees[:] = sorted({*outcome.other_worktrees, *others})
                 notices.update(adviser.near_misses(decision.shortcut, directory))
     for outcome in merged.values():
-        outcome.paths[:] = sorted(set(outcome.paths))
+        outcome.paths[:] = sorted(dict.fromkeys(outcome.paths))
     return sorted(merged.values(), key=lambda o: (segments(o.decision.package), o.decision.shortcut.order, o.paths))
 
 

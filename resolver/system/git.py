@@ -77,6 +77,16 @@ def changed_since(directory: str, commit: str) -> list[str]:
     return sorted({*names(directory, *diff), *(path for path in new if not path.endswith("/"))})
 
 
+def staged(directory: str) -> list[str]:
+    """Paths that the next commit changes. In a merge, those that differ from both parents."""
+    diff = ("diff", "--cached", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--relative")
+    paths = set(names(directory, *diff, "--"))
+    try:
+        return sorted(paths.intersection(names(directory, *diff, "MERGE_HEAD", "--")))
+    except GitError:
+        return sorted(paths)
+
+
 class Blobs:
     """Reads objects through one git process, started at the first read."""
 

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from resolver.model import digest
 from resolver.model.errors import RulewalkError
+from resolver.system import places
 
 _PATIENCE = 60
 
@@ -53,9 +54,8 @@ def _lock_file(folder: str, held: ExitStack) -> None:
     import tempfile
 
     import filelock
-    import platformdirs
 
-    place = os.path.join(platformdirs.user_cache_dir("rulewalk"), "locks")
+    place = places.cache("locks")
     with suppress(OSError):
         os.makedirs(place, exist_ok=True)
     name = f"rulewalk-{digest.sha256(os.path.realpath(folder))[:32]}.lock"

@@ -73,13 +73,13 @@ class Library:
 
     def shelf(self, directory: str) -> Shelf:
         if directory not in self._shelves:
-            names = sorted(name for name in self._tree.entries(directory) if name.lower() in _OF_INTEREST)
+            names = sorted([name for name in self._tree.entries(directory) if name.lower() in _OF_INTEREST])
             self._shelves[directory] = self._read_shelf(directory, names) if names else EMPTY
         return self._shelves[directory]
 
     def find(self, directory: str, shortcut: Shortcut) -> tuple[Document, ...]:
         """The files in `directory` that the shortcut names, in any letter case, the exact one first."""
-        places = self.shelf(directory).folders.get(shortcut.kind)
+        places = (self._shelves.get(directory) or self.shelf(directory)).folders.get(shortcut.kind)
         if not places:
             return ()
         if (directory, shortcut) not in self._found:

@@ -89,6 +89,13 @@ class Store:
         freshness = self.freshness.of(entry)
         return freshness if freshness in (STALE, EXPIRED) else None
 
+    def real(self, path: str) -> str | None:
+        """Where a file is, once links are followed; None if it is not there."""
+        try:
+            return real if self._tree.kind(real := self._tree.follow(path)) else None
+        except UnusableError:
+            return None
+
     def _entries(self, folder: str) -> list[tuple[str, str]]:
         try:
             return sorted(self._tree.entries(self._tree.follow(f"{STORE}/{folder}")).items())

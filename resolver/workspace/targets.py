@@ -7,10 +7,11 @@ import os
 from resolver.model.decisions import Target
 from resolver.model.errors import Notice, OutsideRootError, UsageError
 from resolver.model.paths import ROOT, join, parent, segments, split
+from resolver.model.policy import POLICY_FILE
 from resolver.workspace.checkout import path_below, upwards
 from resolver.workspace.repository import Repository
 from resolver.workspace.root import Root, RootFinder
-from resolver.workspace.tree import DIRECTORY, LINK
+from resolver.workspace.tree import DIRECTORY, FILE, LINK
 from resolver.workspace.worktree import WorkTree
 
 TYPE_CHECKING = False
@@ -50,13 +51,21 @@ class Locator:
 
     def locate_all(self, paths: Sequence[str]) -> list[Target]:
         """Files first. They settle the root, which then keeps any nested checkout that it tracks as one path."""
-        targets, directories = [], []
+        targets, directories = list[Target](), []
+        listed: dict[str, tuple[str, dict[str, str]]] = {}
         for written in paths:
+            folder, _, name = written.rpartition("/")
+            if (known := listed.get(folder)) and known[1].get(name) == FILE:  # most of a batch: a file beside the last
+                targets.append(Target(join(known[0], name), False))
+                continue
             absolute = self._absolute(written)
             if written.endswith(("/", os.sep)) or self._is_directory(absolute):
                 directories.append((absolute, written))
             else:
                 targets += self._file(absolute, written)
+                if folder and os.path.basename(absolute) == name and name not in (".", ".."):
+                    directory = self._directories[os.path.dirname(absolute)]
+                    listed[folder] = directory, self.repository.tree.entries(directory)
             self._warn_if_from_root(written, absolute)
         for absolute, written in sorted(directories):
             inner = self._repository and path_below(absolute, self._repository.root.path)
@@ -121,7 +130,7 @@ class Locator:
         return os.path.isdir(absolute)
 
     def _directory(self, absolute: str, written: str) -> str:
-        if absolute not in self._directories:
+        if absolute not in self._directories and not self._is_plain(absolute):
             root, real = self._rooted(absolute, written)
             if self._repository is None:
                 self._repository, self._first = Repository(root, WorkTree(root, self.finder)), written
@@ -134,7 +143,25 @@ class Locator:
             for name in segments(path_below(real, root.path) or ROOT):
                 path = self._as_listed(path, name)
             self._directories[absolute] = path
+            if self.finder.find(root.path) == root:
+                self._directories[root.path] = ROOT
         return self._directories[absolute]
+
+    def _is_plain(self, absolute: str) -> bool:
+        """Place a directory below a known one from listings alone, if no link and no other root is on the way."""
+        steps, above = [], absolute
+        while above not in self._directories:
+            above, name = os.path.split(above)
+            if not name:
+                return False
+            steps.append(name)
+        path, tree = self._directories[above], self.repository.tree
+        for name in reversed(steps):
+            entries = tree.entries(path := join(path, name))
+            if not entries or ".git" in entries or POLICY_FILE in entries:
+                return False
+            self._directories[above := os.path.join(above, name)] = path
+        return True
 
     def _rooted(self, absolute: str, written: str) -> tuple[Root, str]:
         real = os.path.realpath(absolute)

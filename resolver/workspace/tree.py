@@ -43,6 +43,9 @@ class Tree:
         """Whether git tracks anything at or below the path."""
         return True
 
+    def is_on_disk(self, path: str) -> bool:
+        return False
+
     def is_clone(self, directory: str) -> bool:
         return False
 

@@ -32,17 +32,18 @@ class WorkTree(Tree):
     def __init__(self, root: Root, finder: RootFinder | None = None) -> None:
         super().__init__()
         self._root, self._finder = root, finder
+        self._prefix = os.path.join(root.path, "")
         self._mounts: dict[str, _Mount] = {}
         self._off_disk: set[str] = set()
 
     def absolute(self, path: str) -> str:
-        return self._root.path if path == ROOT else os.path.join(self._root.path, path.replace("/", os.sep))
+        return self._root.path if path == ROOT else self._prefix + path.replace("/", os.sep)
 
     def _list(self, directory: str) -> dict[str, str]:
         found: dict[str, str] = {}
         try:
             with os.scandir(self.absolute(directory)) as scan:
-                found = {entry.name: _kind(entry) for entry in scan}
+                found = {e.name: FILE if e.is_file(follow_symlinks=False) else _kind(e) for e in scan}
         except OSError as error:
             if directory not in self._off_disk:
                 self.unlistable[directory] = error.strerror or "unknown error"
@@ -122,8 +123,7 @@ class WorkTree(Tree):
 
 
 def _kind(entry: os.DirEntry[str]) -> str:
-    if entry.is_file(follow_symlinks=False):
-        return FILE
+    """For what is not a regular file."""
     if entry.is_symlink() or (os.name == "nt" and _is_junction(entry)):
         return LINK
     return DIRECTORY if entry.is_dir(follow_symlinks=False) else SPECIAL

@@ -43,13 +43,13 @@ def guest(payload: Json) -> str | None:
 HOST = Host(
     "claude",
     "Claude Code",
-    10_000,
-    True,
+    cap=10_000,
+    can_ask=True,
     # Recent versions read AGENTS.md where there is no CLAUDE.md. A payload names no version, so that one is sent.
-    Loads((CLAUDE, TUCKED_CLAUDE), (CLAUDE, TUCKED_CLAUDE), CLAUDE_RULES, import_depth=4),
-    _read,
-    shared.nested_reply,
-    Setup(
+    loads=Loads((CLAUDE, TUCKED_CLAUDE), (CLAUDE, TUCKED_CLAUDE), CLAUDE_RULES, import_depth=4),
+    read=_read,
+    write=shared.nested_reply,
+    setup=Setup(
         ".claude/settings.json",
         {
             "SessionStart": shared.group(None, _HANDLER),
@@ -59,5 +59,7 @@ HOST = Host(
         ".claude/skills/onboard/SKILL.md",
         (".claude", CLAUDE),
         lambda path: {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": path}},
+        overrides=".claude/settings.local.json",
+        is_off=lambda settings: settings.get("disableAllHooks") is True,
     ),
 )

@@ -42,12 +42,12 @@ def _sample(path: str) -> Json:
 HOST = Host(
     "codex",
     "Codex",
-    10_000,
-    False,
-    Loads((OVERRIDE, AGENTS), budget=32 << 10),
-    _read,
-    shared.nested_reply,
-    Setup(
+    cap=10_000,
+    can_ask=False,
+    loads=Loads((OVERRIDE, AGENTS), budget=32 << 10),
+    read=_read,
+    write=shared.nested_reply,
+    setup=Setup(
         ".codex/hooks.json",
         {
             "SessionStart": shared.group(None, _HANDLER),

@@ -52,13 +52,13 @@ def _write(event: Event, reply: Reply) -> Json | None:
 HOST = Host(
     "copilot",
     "Copilot CLI",
-    10_000,
-    True,
+    cap=10_000,
+    can_ask=True,
     # It lists `*.instructions.md` for the model to open, and does not load them.
-    Loads((COPILOT, AGENTS, CLAUDE, TUCKED_CLAUDE, GEMINI)),
-    _read,
-    _write,
-    Setup(
+    loads=Loads((COPILOT, AGENTS, CLAUDE, TUCKED_CLAUDE, GEMINI)),
+    read=_read,
+    write=_write,
+    setup=Setup(
         ".github/hooks/rulewalk.json",
         {
             "sessionStart": _HANDLER,
@@ -70,5 +70,6 @@ HOST = Host(
         (COPILOT, COPILOT_RULES.path, ".github/hooks"),
         lambda path: {"toolName": "create", "toolArgs": {"path": path}},
         versioned=True,
+        is_off=lambda settings: settings.get("disableAllHooks") is True,
     ),
 )

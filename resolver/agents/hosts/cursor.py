@@ -48,12 +48,12 @@ def _write(event: Event, reply: Reply) -> Json:
 HOST = Host(
     "cursor",
     "Cursor",
-    10_000,  # it documents none, so this is the smallest of the others
-    False,
-    Loads((AGENTS,), (AGENTS,), CURSOR_RULES),
-    _read,
-    _write,
-    Setup(
+    cap=10_000,  # it documents none, so this is the smallest of the others
+    can_ask=False,
+    loads=Loads((AGENTS,), (AGENTS,), CURSOR_RULES),
+    read=_read,
+    write=_write,
+    setup=Setup(
         ".cursor/hooks.json",
         {
             "sessionStart": _HANDLER,

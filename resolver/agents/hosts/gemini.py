@@ -49,15 +49,20 @@ def _write(event: Event, reply: Reply) -> Json | None:
     return shared.nested_reply(event, reply)
 
 
+def _is_off(settings: Json) -> bool:
+    config = settings.get("hooksConfig")
+    return isinstance(config, dict) and (config.get("enabled") is False or "rulewalk" in str(config.get("disabled")))
+
+
 HOST = Host(
     "gemini",
     "Gemini CLI",
-    24_000,  # it cuts a tool's result and the context after it at 64 KiB together
-    False,  # its `ask` hangs a run that has no terminal
-    Loads((GEMINI,), (GEMINI,), import_depth=5),
-    _read,
-    _write,
-    Setup(
+    cap=24_000,  # it cuts a tool's result and the context after it at 64 KiB together
+    can_ask=False,  # its `ask` hangs a run that has no terminal
+    loads=Loads((GEMINI,), (GEMINI,), import_depth=5),
+    read=_read,
+    write=_write,
+    setup=Setup(
         ".gemini/settings.json",
         {
             "SessionStart": shared.group(None, _HANDLER),
@@ -69,5 +74,6 @@ HOST = Host(
         (".gemini", GEMINI),
         lambda path: {"hook_event_name": "BeforeTool", "tool_name": "write_file", "tool_input": {"file_path": path}},
         advice="Gemini CLI runs these hooks only when it is started at the root, in a folder that you trust.",
+        is_off=_is_off,
     ),
 )

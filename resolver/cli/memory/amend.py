@@ -4,7 +4,7 @@ import click
 
 from resolver.cli import console
 from resolver.cli.memory import shared
-from resolver.formats import prose, secrets
+from resolver.formats import secrets
 from resolver.memory import amending, proposing
 from resolver.memory.desk import Desk
 from resolver.model.errors import RefusalError, UsageError
@@ -50,7 +50,7 @@ def in_editor(desk: Desk, name: str, package: str, why: str | None) -> str | Non
             typed = click.edit(start, extension=".md", require_save=False) or ""
         except click.ClickException as error:
             raise UsageError(f"{error.message}; set EDITOR, or give --text or --file") from None
-        if prose.same_words(typed, base.text):
+        if typed.strip() == base.text.strip():
             return None
         try:
             return amending.edit(desk, name, package, typed, why, base)
@@ -112,19 +112,21 @@ def move_command(old: str, new: str, as_json: bool, root: str | None) -> int:
 def purge_command(record: str, why: str, yes: bool, as_json: bool, root: str | None) -> int:
     """Replace a record that holds a secret with a tombstone.
 
+    Given the id of an event that archived a text, it purges that event's record and the archive too.
+
     \b
     Examples:
       rulewalk memory purge 3fa9c1d20b7e --why "It held a password"
     """
     cards = (desk := shared.desk(root)).cards()
     desk.must_be_lead(cards, "purge")
-    card = cards.named(record, desk.package(None))
-    question = f"Erase {card.id}, {safe.line(card.title)}, for good?"
+    archive = cards.archive(record)
+    card = cards.card(archive[1]) if archive else cards.named(record, desk.package(None))
+    question = f"Erase {card.id}, {safe.line(card.title)}, {'and the text that it replaced, ' * bool(archive)}for good?"
     if not (yes or (console.is_interactive() and click.confirm(question, err=True))):
         raise RefusalError("a purge cannot be undone; to go on, add --yes")
-    done, left = amending.purge(desk, card.id, why)
+    left = amending.purge(desk, card.id, why, with_archive=bool(archive))
     remarks = [
         "If it was committed, git history still holds it: revoke the secret, and rewrite the history if you must."
     ]
-    remarks += [f"{left} has been edited since, so it was kept; clean it by hand."] * bool(left)
-    return shared.finish(desk, "Purged", [done], as_json, remarks)
+    return shared.finish(desk, "Purged", [card.id], as_json, [*remarks, *left])

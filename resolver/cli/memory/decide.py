@@ -2,9 +2,13 @@
 
 import click
 
+from resolver.cli import console
 from resolver.cli.memory import shared
-from resolver.memory import deciding, proposing
+from resolver.memory import amending, deciding, proposing
+from resolver.memory.desk import Desk
+from resolver.model.cards import Card
 from resolver.model.errors import UsageError
+from resolver.render import safe
 
 
 @click.command("approve")
@@ -49,15 +53,19 @@ def revoke_command(record: str, why: str, as_json: bool, root: str | None) -> in
       rulewalk memory revoke 3fa9c1d20b7e --why "The limit is gone"
     """
     desk = shared.desk(root)
-    return shared.finish(desk, "Revoked", [deciding.revoke(desk, record, why)], as_json)
+    page = desk.cards().named(record, desk.package(None)).page
+    done = deciding.revoke(desk, record, why)
+    remarks = [f"{page.path} was not there. If it was moved, it still loads: remove it."] * (page.text is None)
+    return shared.finish(desk, "Revoked", [done], as_json, remarks)
 
 
 @click.command("confirm")
-@click.argument("record", metavar="ID")
+@click.argument("record", metavar="ID|KEY")
 @click.option("--evidence", multiple=True, metavar="PATH[:FROM-TO]", help="Cite this instead. May be repeated.")
 @click.option("--no-evidence", is_flag=True, help="Cite nothing from now on.")
 @click.option("--ttl", metavar="30d", help="How long from now. [default: the record's own]")
 @click.option("--why", help="The reason, which is kept.")
+@shared.repo
 @shared.common
 def confirm_command(
     record: str,
@@ -65,12 +73,14 @@ def confirm_command(
     no_evidence: bool,
     ttl: str | None,
     why: str | None,
+    repo: str | None,
     as_json: bool,
     root: str | None,
 ) -> int:
     """Renew a stale or expired record that is still true.
 
-    Evidence that has gone is taken again from the same lines. It also counts as the review of a hand edit.
+    For an excerpt that has gone, it cites the lines most like it. Given a key, it also signs off a file that
+    was written or edited by hand.
 
     \b
     Examples:
@@ -79,9 +89,20 @@ def confirm_command(
     """
     if evidence and no_evidence:
         raise UsageError("give --evidence or --no-evidence, not both")
-    desk = shared.desk(root)
-    done = deciding.confirm(desk, record, evidence if evidence or no_evidence else None, proposing.seconds(ttl), why)
-    cited = [
-        f"It cites {e}: {' '.join((e.excerpt or '').split())[:100]}" for e in desk.cards().named(done).entry.evidence
-    ]
-    return shared.finish(desk, "Confirmed", [done], as_json, cited)
+    desk, seconds = shared.desk(root), proposing.seconds(ttl)
+    desk.must_be_lead(desk.cards(), "confirm")
+    card = _recorded(desk, record, desk.package(repo), why)
+    cited = deciding.renewed(desk, card, evidence if evidence or no_evidence else None)
+    news = [f"{e}: {' '.join((e.excerpt or '').split())[:100]}" for e in cited if e not in card.entry.evidence]
+    if news and not evidence and console.is_interactive():
+        click.confirm(safe.line(f"Cite {'; and '.join(news)}?"), default=True, abort=True, err=True)
+    deciding.confirm(desk, card.id, cited, seconds, why)
+    return shared.finish(desk, "Confirmed", [card.id], as_json, [f"It now cites {new}" for new in news])
+
+
+def _recorded(desk: Desk, name: str, package: str, why: str | None) -> Card:
+    """A hand-written file gets its first record here."""
+    opened = amending.open_for_edit(desk, desk.cards(), name, package) if name.startswith("@") else None
+    if opened and opened.entry is None and opened.text:
+        name = amending.edit(desk, name, package, opened.text, why or "Confirmed as written", opened)
+    return desk.cards().named(name, package)

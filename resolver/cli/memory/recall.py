@@ -1,10 +1,7 @@
 import click
 
-from resolver.cli import boundary, console, options
-from resolver.formats import jsontext
+from resolver.cli import options, recalled
 from resolver.memory import recall
-from resolver.render import recall as rendering
-from resolver.workspace.targets import Locator
 
 
 @click.command("recall", context_settings={"ignore_unknown_options": True})
@@ -26,6 +23,4 @@ def recall_command(query: tuple[str, ...], path: str | None, limit: int, as_json
     """
     if len(query) > 1 and (slip := next((word for word in query if word[:2] == "--" and word[2:3].isalpha()), None)):
         raise click.NoSuchOption(slip)
-    found = recall.recall(Locator(root), " ".join(query), path, limit)
-    console.out(jsontext.pretty(rendering.as_json(found)) if as_json else rendering.text(found, console.paint()))
-    return boundary.GO_ON
+    return recalled.run(query, path, limit, as_json, root)

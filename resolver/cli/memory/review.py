@@ -61,7 +61,8 @@ def review(desk: Desk, only: Container[str] | None = None) -> None:
             break
         outcomes[outcome] += 1
     left = sum(desk_card.entry.state in _WAITING for desk_card in map(desk.cards().named, (c.id for c in queue)))
-    commit = " Commit the changes to share them." * bool(outcomes["approved"] or outcomes["rejected"])
+    decided = outcomes["approved"] or outcomes["rejected"]
+    commit = " ".join(["", "Commit the changes to share them.", *shared.sharing(cards)]) if decided else ""
     console.out(f"\n{outcomes['approved']} approved, {outcomes['rejected']} rejected, {left} still waiting.{commit}\n")
 
 
@@ -95,7 +96,7 @@ def _carry_out(desk: Desk, card: Card, choice: str) -> str | None:
             return None
         deciding.reject(desk, card.id, why)
     elif choice == "edit":
-        return amend.in_editor(desk, card.id, card.entry.package, "Edited in review") and _AGAIN
+        return _AGAIN if amend.in_editor(desk, card.id, card.entry.package, "Edited in review") else None
     else:
         return choice
     outcome = "approved" if choice == "approve" else "rejected"

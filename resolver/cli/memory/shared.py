@@ -9,10 +9,12 @@ import click
 
 from resolver.cli import boundary, console, options
 from resolver.formats import encoding, jsontext
+from resolver.memory.cards import Cards
 from resolver.memory.desk import Desk
 from resolver.model.cards import Card
 from resolver.model.documents import MAX_BYTES
 from resolver.model.errors import Notice, RefusalError, UnusableError, UsageError
+from resolver.model.memory import RECORDS, STORE
 from resolver.render import memory, safe, style
 from resolver.system import files
 from resolver.workspace.targets import Locator
@@ -66,10 +68,22 @@ def told(verb: str, card: Card) -> str:
     return safe.line(f"{verb} {card.title}{version} ({card.id}).{withheld}")
 
 
+def sharing(cards: Cards) -> list[str]:
+    """What stands between a write to the store and a commit."""
+    repository = cards.repository
+    if repository.tree.is_ignored(f"{STORE}/{RECORDS}"):
+        return [f"git ignores {STORE}, so teammates will not get this; mend the ignore rule."]
+    is_sparse = repository.root.checkout and repository.root.checkout.is_sparse
+    return [f"This checkout is sparse, so stage it with: git add --sparse {STORE}"] if is_sparse else []
+
+
 def finish(at: Desk, verb: str, ids: Sequence[str], as_json: bool, remarks: Sequence[str] = ()) -> int:
     """Say what became of these records. One record's fields also stand at the top of the JSON."""
     cards = at.cards()
     found = [cards.named(record) for record in ids]
+    archives = [e.id for card in found for e in card.entry.events[-1:] if e.replaced and verb != "Known already:"]
+    remarks = [*remarks, *(f"The text that was there is archived: rulewalk memory restore {name}" for name in archives)]
+    remarks += sharing(cards) if found else []
     if as_json:
         rows = [memory.row(card) for card in found]
         value: dict[str, Any] = {"v": 1, **(rows[0] if len(rows) == 1 else {}), "records": rows}

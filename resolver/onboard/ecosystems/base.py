@@ -16,6 +16,8 @@ _MAX_SETTINGS = 8
 _MAX_VALUE = 60
 _TRUTHS = {"True": "true", "False": "false"}
 
+SAME_PLACE = " in the same directory as its test command"
+
 
 class Ecosystem:
     plural = "Packages"
@@ -67,8 +69,8 @@ def naming(form: str, word: str, value: str, cwd: str, evidence: tuple[str, ...]
 
 
 def one_test(test: Call, arguments: str) -> Claim:
-    general = f"{code(f'{test.general} {arguments}')}" if test.general else ""
-    return Claim("One test", code(f"{test.command} {arguments}"), test.evidence[:1], general)
+    general = code(f"{test.general} {arguments}") + SAME_PLACE if test.general else ""
+    return Claim("One test", code(f"{test.command} {arguments}") + SAME_PLACE, test.evidence[:1], general)
 
 
 def settings(table: Mapping[str, object], defaults: Mapping[str, object]) -> list[str]:

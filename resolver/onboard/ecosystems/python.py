@@ -10,9 +10,9 @@ from resolver.model.onboarding import BUILD, FORMAT, LINT, TEST, TYPECHECK
 from resolver.model.paths import join, relative, segments
 from resolver.onboard import shell
 from resolver.onboard.ecosystems import pythontools
-from resolver.onboard.ecosystems.base import Ecosystem, argument, naming, tool
+from resolver.onboard.ecosystems.base import SAME_PLACE, Ecosystem, argument, naming, tool
 from resolver.onboard.facts import About, Call, Claim, Unit
-from resolver.onboard.inert import code, listed
+from resolver.onboard.inert import code, listed, place
 from resolver.onboard.runners import make, python
 from resolver.onboard.runners.python import MANIFEST
 from resolver.onboard.sources import strings, tables
@@ -130,10 +130,10 @@ class Python(Ecosystem):
         if "pytest" not in test.runs:
             return
         if test.command.startswith("make ") and (variable := make.file_variable(test.body)):
-            yield Claim("One test", code(f"{test.command} {variable}=<file>::<name>"), test.evidence[:1])
+            yield Claim("One test", code(f"{test.command} {variable}=<file>::<name>") + SAME_PLACE, test.evidence[:1])
         elif call := self._run(unit, "pytest", "pytest"):
             command = f"{call.general.removesuffix(' <directory>') or call.command} <file>::<name>"
-            elsewhere = f" in {code(call.cwd + '/')}" if call.cwd not in (test.cwd, ".") else ""
+            elsewhere = SAME_PLACE if call.cwd == test.cwd else f" in {place(call.cwd)}"
             yield Claim("One test", code(command) + elsewhere, call.evidence[-1:])
         file, table = pythontools.setup_of(self.sources, unit, "pytest")
         if file and (options := shell.worker_options(" ".join(strings(table.get("addopts"))))):

@@ -19,7 +19,7 @@ from resolver.resolution.engine import Engine
 from resolver.workspace.tree import DIRECTORY
 
 
-class Desk:
+class Binder:
     def __init__(self, project: Project) -> None:
         self._repository, self._sources = project.repository, project.sources
         declared = [e.shortcuts for e in self._repository.policy.declarations if e.decision == REQUIRED]
@@ -87,6 +87,16 @@ class Desk:
             return True
         self._sources.notices.add(Notice("draft-skipped", f"is not drafted: {cause}", path))
         return False
+
+    def note_hidden(self, packages: Iterable[str]) -> None:
+        """A package's file that was written before the one above it does not extend that one, but hides it."""
+        for package in packages:
+            for shortcut in STANDARD:
+                files = [file for file in self._repository.documents(package, shortcut) if not file.problem]
+                is_new_above = any((place, shortcut.key) in self.drafts for place in lineage(package)[1:])
+                if files and is_new_above and not files[0].refers_to(shortcut):
+                    reason = f"its own file is kept, and hides the new one above; to load both, name {shortcut} in it"
+                    self.omit(shortcut, [package], reason)
 
     def omit(self, shortcut: Shortcut | None, packages: Iterable[str], reason: str) -> None:
         self._omitted[shortcut, reason].update(dict.fromkeys(packages))

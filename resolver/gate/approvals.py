@@ -43,7 +43,9 @@ def _of_bucket(start: str, before: Store, after: Store, leads: tuple[str, ...]) 
         now: dict[str, Any] | None = new.values[name][1] if name in new.values else None
         folder = m.EVENTS if f"/{m.EVENTS}/" in path else m.RECORDS
         record = value["record"] if folder == m.EVENTS else name
-        if now != value and not (record in purged and now == records.tombstone(value, folder)):
+        if now != value and not (
+            record in purged and now in [records.tombstone(value, folder, whole) for whole in (False, True)]
+        ):
             what = "was deleted or edited" if now is None else "was edited"
             remedy = "put it back from the base. To undo a decision, revoke or reject; for a secret, purge"
             yield Finding("history-rewritten", f"{what}, but history only grows; {remedy}", path, severity=ERROR)
@@ -70,7 +72,8 @@ def _unreviewed(change: Change, paths: list[str], leads: tuple[str, ...]) -> Ite
             continue  # it moved, or its package went
         shortcut = Shortcut(kind, name[:-3])
         if not is_reviewed(cards.page(shortcut, holder), leads):
-            remedy = "have a lead confirm it, or make the change with rulewalk memory propose"
+            confirm = f"rulewalk memory confirm {shortcut} --repo {holder}"
+            remedy = f"a lead can run {confirm}" if now else "have a lead review its removal"
             yield Finding(
                 "unreviewed-context", f"changed with no lead's approval; {remedy}", path, None, None, str(shortcut)
             )

@@ -18,13 +18,16 @@ class Owners:
         # Filed under the fixed start of the pattern, so that a directory meets only the likely rules.
         self._rules: dict[tuple[str, ...], list[tuple[int, str, Glob, list[str]]]] = defaultdict(list)
         section, defaults = "", list[str]()
+        latest: dict[tuple[str, str], tuple[int, list[str]]] = {}
         for number, line in enumerate(text.split("\n")):
             line = re.split(r"(?:^|\s)#", line.strip(), maxsplit=1)[0]
             if heading := _SECTION.fullmatch(line):
                 section, defaults = heading[1].lower(), heading[2].split()
-            elif words := re.findall(r"(?:\\.|\S)+", line):
-                glob = _glob(words[0][:MAX_LENGTH])
-                self._rules[tuple(glob.fixed_start)].append((number, section, glob, words[1:] or defaults))
+            elif words := re.findall(r"(?:\\.|\S)++", line):
+                latest[section, words[0][:MAX_LENGTH]] = number, words[1:] or defaults
+        for (section, pattern), (number, owners) in latest.items():
+            glob = _glob(pattern)
+            self._rules[tuple(glob.fixed_start)].append((number, section, glob, owners))
 
     def of_directory(self, names: Sequence[str]) -> tuple[str, ...]:
         """Who owns a file in it, whatever its name. In each section the last rule that matches wins."""

@@ -36,6 +36,8 @@ class IgnoreFile:
 
     def verdict(self, names: Sequence[str], is_directory: bool) -> bool | None:
         """Whether the last line that matches this very path ignores it; None when no line does."""
+        if not names:
+            return None  # no line matches the file's own directory
         name, joined = names[-1], "/".join(names)
         rules = [
             *self._by_name.get(name, ()),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 _STAT_BYTES = 40
 _EXTENDED = 0x40
+_MAX_KEPT = 4096  # a longer start, shared by many names, would take memory by the square of the file's size
 
 
 def paths(data: bytes, hash_bytes: int) -> list[bytes] | None:
@@ -19,6 +20,8 @@ def paths(data: bytes, hash_bytes: int) -> list[bytes] | None:
             kept = b""
             if version == 4:  # a name is stored as "drop N bytes from the one before, then add these"
                 dropped, start = _offset(data, start)
+                if not 0 <= len(name) - dropped <= _MAX_KEPT:
+                    return None
                 kept = name[: len(name) - dropped]
             end = data.index(0, start)
             name = kept + data[start:end]
@@ -36,6 +39,8 @@ def paths(data: bytes, hash_bytes: int) -> list[bytes] | None:
 def _offset(data: bytes, at: int) -> tuple[int, int]:
     value = data[at] & 0x7F
     while data[at] & 0x80:
+        if value >> 32:
+            raise ValueError
         at += 1
         value = (value + 1) << 7 | data[at] & 0x7F
     return value, at + 1

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_LENGTH = 1024
 MAX_ALTERNATIVES = 256
+MAX_EXPANDED = 4 << 20
 ANY_DEPTH = "**"
 
 _NAMED_CLASSES = {
@@ -105,6 +106,23 @@ def needing_one_more(parts: list[str]) -> list[str]:
     return [*parts[:-1], "*", ANY_DEPTH] if parts[-1:] == [ANY_DEPTH] else parts
 
 
+class Allowance:
+    """Bounds the text that braces make from one list of patterns, and so the work of reading and matching it."""
+
+    def __init__(self) -> None:
+        self._left = MAX_EXPANDED
+
+    def expand(self, pattern: str) -> list[str]:
+        choices = expand_braces(pattern)
+        self._left -= len(pattern) * len(choices)
+        if self._left < 0:
+            raise FormatError(
+                f"the patterns have more than {MAX_EXPANDED:,} characters, when each counts once for every "
+                "alternative from its braces; use * to cover more with fewer"
+            )
+        return choices
+
+
 def expand_braces(pattern: str) -> list[str]:
     """The alternatives of `a/{b,c}`. Braces with no comma between them are text."""
     if len(pattern) > MAX_LENGTH:
@@ -179,24 +197,36 @@ def _compile(part: str) -> list[Chunk] | None:
 def _character_class(part: str, at: int) -> tuple[Callable[[str], bool], int]:
     negated = part[at] in "!^"
     at = first = at + negated
-    ranges: list[tuple[str, str]] = []
+    ranges: list[str] = []
     low = None
     while part[at] != "]" or at == first:
         close = part.find("]", at)
         if part.startswith("[:", at) and close > at + 2 and part[close - 1] == ":":
-            bounds = _NAMED_CLASSES[part[at + 2 : close - 1]]
-            ranges += zip(bounds[::2], bounds[1::2], strict=True)
+            ranges.append(_NAMED_CLASSES[part[at + 2 : close - 1]])
             low, at = None, close
         elif part[at] == "-" and low and part[at + 1] != "]":
             at += 1 + (part[at + 1] == "\\")
-            ranges.append((low, part[at]))
+            ranges.append(low + part[at])
             low = None
         else:
             at += part[at] == "\\"
             low = part[at]
-            ranges.append((low, low))
+            ranges.append(low + low)
         at += 1
-    return lambda char: any(a <= char <= b for a, b in ranges) != negated, at + 1
+    return _Class("".join(ranges), negated), at + 1
+
+
+class _Class:
+    """`bounds` holds the first and last character of each range. A closure would take five times the memory."""
+
+    __slots__ = ("_bounds", "_negated")
+
+    def __init__(self, bounds: str, negated: bool) -> None:
+        self._bounds, self._negated = bounds, negated
+
+    def __call__(self, char: str) -> bool:
+        bounds = self._bounds
+        return any(bounds[at] <= char <= bounds[at + 1] for at in range(0, len(bounds), 2)) != self._negated
 
 
 def _match(chunks: list[Chunk], name: str) -> bool:

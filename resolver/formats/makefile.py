@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
+
+from resolver.model.errors import FormatError
 
 NAMES = ("GNUmakefile", "makefile", "Makefile")
+_MAX_SHARED = 1_000_000
 _RULE = re.compile(r"(?P<targets>[^\s:=#][^:=#]*+)::?+(?!=)(?P<rest>.*)")
 
 
@@ -18,20 +22,28 @@ class Makefile:
     def may_have(self, target: str) -> bool:
         if target in self.recipes or ".DEFAULT" in self.recipes:
             return True
-        for name in self.recipes:
-            start = re.split(r"[%$]", name, maxsplit=1)[0]
-            end = name.rpartition("%")[2] if "$" not in name else ""
-            if start != name and target.startswith(start) and target.endswith(end):
-                return True
-        return False
+        return any(target.startswith(start) and target.endswith(end) for start, end in self._open_ended)
+
+    @cached_property
+    def _open_ended(self) -> set[tuple[str, str]]:
+        """The fixed start and end of each target that holds `%` or a variable."""
+        return {
+            (re.split(r"[%$]", name, maxsplit=1)[0], "" if "$" in name else name.rpartition("%")[2])
+            for name in self.recipes
+            if "%" in name or "$" in name
+        }
 
 
 def parse(text: str) -> Makefile:
-    found, current = Makefile(), list[str]()
+    found, current, shared = Makefile(), list[str](), 0
     for line in text.replace("\\\n", " ").split("\n"):
         if line.startswith("\t"):
+            command = line.strip()
+            shared += len(current[1:])
+            if shared > _MAX_SHARED:
+                raise FormatError(f"its rules repeat more than {_MAX_SHARED:,} commands for further targets")
             for target in current:
-                found.recipes[target].append(line.strip())
+                found.recipes[target].append(command)
         elif included := re.match(r" *[-s]?include\s+([^#]*)", line):
             found.includes += included[1].split()
         elif rule := _RULE.match(line.lstrip(" ")):

@@ -120,7 +120,8 @@ def _inline(text: str, line: int) -> Iterator[Piece]:
         if start >= done and end >= 0 and text[start - 1 : start] != "\\":
             yield PROSE, text[done:start], line
             line += text.count("\n", done, start)
-            yield SPAN, text[start + length : end].strip(), line
+            inside = text[start + length : end]
+            yield SPAN, inside.strip(), line + inside.count("\n", 0, len(inside) - len(inside.lstrip()))
             line, done = line + text.count("\n", start, end), end + length
     yield PROSE, text[done:], line
 

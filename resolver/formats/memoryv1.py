@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from resolver.formats.jsontext import well_formed
 from resolver.model.errors import FormatError
 
 SCHEMA = "context-kit/memory-v1"
@@ -12,7 +13,7 @@ _HEADINGS = ("Primary Memory", "Cue Anchors", "Evidence", "Supersedes", "Review 
 _NONE = "- None."
 _MAX_PRIMARY, _MAX_LINES = 600, 220
 _KEY = re.compile(r"^- rulewalk key: `(.+?)`\s+in\s+`(.+?)`", re.MULTILINE)
-_WHOLE = re.compile(r"^The whole text:\n\n(`{3,})text\n(.*?)\n\1$", re.MULTILINE | re.DOTALL)
+_WHOLE = re.compile(r"^The whole text:\n\n(`{3,})text\n", re.MULTILINE)
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})(.*)")
 
 
@@ -38,12 +39,13 @@ def dumps(memory: Memory) -> str:
     if len(primary) > _MAX_PRIMARY or primary == _NONE or re.search(r"(?m)^ {0,3}(?:##|```|~~~)", primary):
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", primary)))
         notes += ["", "The whole text:", "", f"{fence}text", primary, fence]
-        line = " ".join(primary.split()).lstrip("#`~- ")
+        line = " ".join(primary.split()).lstrip("#`~- ") or "See the whole text below."
         primary = line if len(line) <= _MAX_PRIMARY else line[: _MAX_PRIMARY - 4].rpartition(" ")[0] + " ..."
     bodies = ([primary], _bullets(memory.cues), _bullets(memory.evidence), [_NONE], notes)
-    head = ["---", f"schema: {SCHEMA}", *(f"{key}: {value}" for key, value in memory.fields.items()), "---"]
+    fields = (f"{key}: {' '.join(value.splitlines())}" for key, value in memory.fields.items())
+    head = ["---", f"schema: {SCHEMA}", *fields, "---"]
     sections = (["", f"## {heading}", "", *body] for heading, body in zip(_HEADINGS, bodies, strict=True))
-    text = "\n".join([*head, *(line for section in sections for line in section), ""])
+    text = well_formed("\n".join([*head, *(line for section in sections for line in section), ""]))
     if len(text.splitlines()) > _MAX_LINES or len(text.encode()) > 32 << 10:
         raise FormatError("it is longer than memory-v1 allows")
     return text
@@ -65,9 +67,19 @@ def loads(text: str) -> Memory:
     primary, cues, evidence, _, notes = _sections(lines[end + 1 :])
     if not primary:
         raise FormatError("it has no text under ## Primary Memory", end + 2)
-    key, whole = _KEY.search(notes), _WHOLE.search(notes)
-    why = " ".join(_items(_WHOLE.sub("", _KEY.sub("", notes))))
-    return Memory(fields, whole[2] if whole else primary, _items(cues), _items(evidence), why, key and (key[1], key[2]))
+    whole, notes = _whole_text(notes)
+    keys = _KEY.findall(notes)  # the reason comes first, and may quote such a line
+    why = " ".join(_items(_KEY.sub("", notes)))
+    return Memory(fields, whole or primary, _items(cues), _items(evidence), why, keys[-1] if keys else None)
+
+
+def _whole_text(notes: str) -> tuple[str, str]:
+    """The text that an export put in the review notes, if any, and the rest of them."""
+    if opening := _WHOLE.search(notes):
+        whole, closed, rest = f"{notes[opening.end() :]}\n".partition(f"\n{opening[1]}\n")
+        if closed:
+            return whole, f"{notes[: opening.start()]}\n{rest}"
+    return "", notes
 
 
 def _sections(lines: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from resolver.formats.globs import ANY_DEPTH, Glob, expand_braces, needing_one_more
+from resolver.formats.globs import ANY_DEPTH, Allowance, Glob, needing_one_more
 from resolver.model.errors import FormatError
 from resolver.model.paths import ROOT, segments
 from resolver.model.record import Record
@@ -25,7 +25,7 @@ class Pattern(Record):
     folders_only: bool
 
 
-def parse(written: str) -> list[Pattern]:
+def parse(written: str, allowance: Allowance | None = None) -> list[Pattern]:
     text = written.strip()
     if not text.isprintable() and any(char < " " for char in text):
         raise FormatError(
@@ -47,14 +47,15 @@ def parse(written: str) -> list[Pattern]:
             "/" in choice.rstrip("/"),
             choice.endswith("/"),
         )
-        for choice in dict.fromkeys([*expand_braces(body), body])
+        for choice in dict.fromkeys([*(allowance or Allowance()).expand(body), body])
     ]
 
 
 def parse_all(written: Iterable[str]) -> list[Pattern]:
     patterns: list[Pattern] = []
+    allowance = Allowance()
     for text in written:
-        patterns += parse(text)
+        patterns += parse(text, allowance)
         if len(patterns) > MAX_PATTERNS:
             raise FormatError(TOO_MANY)
     return patterns
@@ -62,10 +63,16 @@ def parse_all(written: Iterable[str]) -> list[Pattern]:
 
 def literally(directory: str) -> str:
     """A pattern for this directory, with any character that would widen it defused."""
-    text = "".join(f"[{char}]" if char in "*?," else "?" if char < " " or char == "\\" else char for char in directory)
+    text = "/".join(map(_defused, directory.split("/")))
     text = text.replace("[,]", "?") if "{" in text else text
     text = f"./{text}" if text[0] == "!" or text[0].isspace() or text[1:3] == ":/" else text
     return f"{text}/" if text[-1].isspace() else text
+
+
+def _defused(name: str) -> str:
+    """A segment matches its own text, so a bracket needs defusing only beside something else that does."""
+    spelled = [f"[{char}]" if char in "*?," else "?" if char < " " or char == "\\" else char for char in name]
+    return name if spelled == list(name) else "".join("[[]" if piece == "[" else piece for piece in spelled)
 
 
 class Folders:

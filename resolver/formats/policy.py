@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from resolver.formats import patterns, toml
-from resolver.formats.globs import split_list
+from resolver.formats.globs import MAX_LENGTH, Allowance, split_list
 from resolver.model import paths, shortcuts
 from resolver.model.errors import FormatError
 from resolver.model.policy import DEFAULT_BUDGET, EXEMPT, INHERIT, POLICY_VERSION, REQUIRED, Declaration, Policy
@@ -137,6 +137,8 @@ def _lender(entry: _Table) -> str:
     written = entry.text("from")
     if not written:
         raise entry.error("from", 'an inherit needs the directory to inherit from; add, say, from = "apps/web"')
+    if len(written) > MAX_LENGTH:
+        raise entry.error("from", f"'from' is longer than {MAX_LENGTH} characters; write one directory")
     text = written.replace("\\", "/")
     if ".." in text.split("/") or text[1:3] == ":/" or any(char == "*" or char < " " for char in text):
         raise entry.error("from", f"'from' is {written!r}; write one directory, from the root, with / and no ..")
@@ -148,7 +150,7 @@ class _Table:
 
     def __init__(self, data: dict[str, Any], path: KeyPath, lines: dict[KeyPath, int]) -> None:
         self.data, self._path, self._lines = data, path, lines
-        self._top, self._pattern_count = self, 0
+        self._top, self._pattern_count, self._allowance = self, 0, Allowance()
 
     def child(self, data: dict[str, Any], *steps: str | int) -> _Table:
         table = _Table(data, (*self._path, *steps), self._lines)
@@ -214,7 +216,7 @@ class _Table:
         written = self.texts(key)
         for item, text in enumerate(written):
             try:
-                self._top._pattern_count += len(patterns.parse(text))
+                self._top._pattern_count += len(patterns.parse(text, self._top._allowance))
             except FormatError as error:
                 raise self.error(key, error.cause, item) from None
             if self._top._pattern_count > patterns.MAX_PATTERNS:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     Test = Callable[[Any], bool]
 
 ID_LENGTH, BUCKET_LENGTH = 12, 3
+_MAX_PATH = 4096
 _HEX = frozenset("0123456789abcdef")
 
 
@@ -50,7 +51,7 @@ def _count(value: object) -> bool:
 
 
 def _path(value: object) -> bool:
-    return isinstance(value, str) and normalise(value) == value
+    return isinstance(value, str) and len(value) <= _MAX_PATH and normalise(value) == value
 
 
 def _maybe(test: Test) -> Test:

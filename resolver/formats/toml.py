@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 _BARE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
 _DAYS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _MAX_DEPTH = 100
+_MAX_MARKED_DEPTH = 8  # each mark holds its whole path, so deep ones would take a hundred times the file's size
+_MAX_BITS = 14_000  # Python refuses to print a number that is much longer
+_MAX_RARE = 1000  # past it, one call of `tomllib` is quicker than one for each value
+_LONG_KEY = f"a key has more than {_MAX_DEPTH} parts"
 _CONTROLS = [chr(code) for code in (*range(9), *range(11, 32), 127)]
 _ESCAPES = {'"': '"', "\\": "\\", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 
@@ -27,9 +31,9 @@ class _Doubt(Exception):
     """Only `tomllib` can say what this is."""
 
 
-def loads(text: str) -> tuple[Table, dict[KeyPath, int]]:
-    """The data, and the line of each table, key and array item by its path."""
-    reader = _Reader(text)
+def loads(text: str, lines: bool = True) -> tuple[Table, dict[KeyPath, int]]:
+    """The data and, given `lines`, the line of each table, key and array item by its path, to eight steps deep."""
+    reader = _Reader(text, _MAX_MARKED_DEPTH if lines else 0)
     try:
         if any(char in text for char in _CONTROLS):
             _reference(text)
@@ -51,8 +55,10 @@ def is_date(text: str) -> bool:
 def _reference(text: str) -> Table:
     import tomllib
 
+    if text.count(".") >= _MAX_DEPTH:
+        _refuse_long_keys(text)
     try:
-        table: Table = _dates_as_text(tomllib.loads(text))
+        table: Table = _plain(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).rpartition(" (at ")
         line = int(place[5:].partition(",")[0]) if place.startswith("line") else text.rstrip().count("\n") + 1
@@ -62,21 +68,36 @@ def _reference(text: str) -> Table:
     return table
 
 
-def _dates_as_text(value: Any) -> Any:
+def _refuse_long_keys(text: str) -> None:
+    """`tomllib` takes time and memory by the square of a key's parts."""
+    import re
+
+    passed_over = r"""#.*|"{3}(?:[^"\\]|\\[\s\S]|"(?!""))*+"*+|'{3}(?:[^']|'(?!''))*+'*+"""
+    part = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?)"""
+    more = rf"(?:[ \t]*+\.[ \t]*+{part})"
+    for found in re.finditer(f"{passed_over}|{part}{more}{{0,{_MAX_DEPTH - 1}}}+({more})?", text):
+        if found[1]:
+            raise FormatError(_LONG_KEY, text.count("\n", 0, found.start()) + 1)
+
+
+def _plain(value: Any) -> Any:
+    """With dates as text, and no number that cannot be printed."""
     import datetime
 
     if isinstance(value, dict):
-        return {key: _dates_as_text(item) for key, item in value.items()}
+        return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_dates_as_text(item) for item in value]
+        return [_plain(item) for item in value]
+    if isinstance(value, int) and value.bit_length() > _MAX_BITS:
+        raise ValueError
     return value.isoformat() if type(value) is datetime.date else value
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, marked_depth: int) -> None:
         self.lines: dict[KeyPath, int] = {}
-        self._text = text + "\n"
-        self._at = 0
+        self._text, self._marked_depth = text + "\n", marked_depth
+        self._at = self._rare_count = 0
         self._line, self._counted = 1, 0
         self._sealed: set[int] = set()  # inline tables and arrays, by id
         self._defined: set[int] = set()  # tables that a header or a dotted key has defined
@@ -112,10 +133,14 @@ class _Reader:
             self._at = self._text.index("\n", self._at) + 1
         return False
 
-    def _mark(self, path: KeyPath) -> None:
+    def _this_line(self) -> int:
         self._line += self._text.count("\n", self._counted, self._at)
         self._counted = self._at
-        self.lines.setdefault(path, self._line)
+        return self._line
+
+    def _mark(self, path: KeyPath) -> None:
+        if len(path) <= self._marked_depth:
+            self.lines.setdefault(path, self._this_line())
 
     def _key(self) -> list[str]:
         names: list[str] = []
@@ -130,7 +155,7 @@ class _Reader:
                 raise _Doubt
             names.append(self._text[start : self._at])
         if len(names) > _MAX_DEPTH:
-            raise FormatError(f"a key has more than {_MAX_DEPTH} parts", self._line)
+            raise FormatError(_LONG_KEY, self._this_line())
         return names
 
     def _header(self, table: Any) -> tuple[Table, KeyPath]:
@@ -191,7 +216,7 @@ class _Reader:
 
     def _collection(self, path: KeyPath, items: list[Any] | Table) -> Any:
         if len(path) > _MAX_DEPTH:
-            raise FormatError(f"values are nested more than {_MAX_DEPTH} deep", self._line)
+            raise FormatError(f"values are nested more than {_MAX_DEPTH} deep", self._this_line())
         self._sealed.add(id(items))
         closer, dotted = "]" if isinstance(items, list) else "}", set[int]()
         self._at += 1
@@ -225,6 +250,9 @@ class _Reader:
         return body.removeprefix("\n")
 
     def _rare(self, written: str) -> Any:
+        self._rare_count += 1
+        if self._rare_count > _MAX_RARE:
+            raise _Doubt
         try:
             return _reference(f"value = {written}")["value"]
         except FormatError:

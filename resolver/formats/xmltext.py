@@ -8,6 +8,7 @@ from resolver.model.errors import FormatError
 from resolver.model.record import Record
 
 _MAX_DEPTH = 100
+_MAX_PATH = 512
 
 
 class Element(Record):
@@ -18,25 +19,30 @@ class Element(Record):
 
 
 def elements(text: str, wanted: tuple[str, ...]) -> list[Element]:
-    """Each element whose own name is among `wanted`."""
+    """Each element whose own name is among `wanted`, unless its path is too long to be one that a build tool reads."""
     parser = pyexpat.ParserCreate()
     found: list[Element] = []
     unclosed: list[tuple[str, dict[str, str], list[str]]] = []
+    paths: dict[str, str] = {}  # so that like elements share one
 
     def start(name: str, attributes: dict[str, str]) -> None:
-        unclosed.append((name, attributes, []))
+        path = f"{unclosed[-1][0]}/{name}" if unclosed else name
+        unclosed.append((path[: _MAX_PATH + 1], attributes, []))
         if len(unclosed) > _MAX_DEPTH:
             raise FormatError(f"the XML is nested more than {_MAX_DEPTH} deep", parser.CurrentLineNumber)
 
     def end(name: str) -> None:
-        if name in wanted:
-            _, attributes, pieces = unclosed[-1]
-            found.append(Element("/".join(step[0] for step in unclosed), attributes, "".join(pieces).strip()))
-        unclosed.pop()
+        path, attributes, pieces = unclosed.pop()
+        if name in wanted and len(path) <= _MAX_PATH:
+            found.append(Element(paths.setdefault(path, path), attributes, "".join(pieces).strip()))
 
     def entity(*_: object) -> None:
         raise FormatError("the XML declares an entity, which is not expanded", parser.CurrentLineNumber)
 
+    def attribute_list(*_: object) -> None:
+        raise FormatError("the XML declares an attribute list, which is not applied", parser.CurrentLineNumber)
+
+    parser.AttlistDeclHandler = attribute_list  # like an entity, its defaults would be copied to every use
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, entity
     parser.CharacterDataHandler = lambda piece: unclosed[-1][2].append(piece)
     parser.buffer_text = True

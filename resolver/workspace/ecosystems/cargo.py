@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from resolver.formats.globs import is_wild
-from resolver.model.paths import within
+from resolver.model.paths import lineage, within
 from resolver.workspace.ecosystems.folder import Folder, Manifest, Workspace, dig, name_at, reachable, toml_table
 
 TYPE_CHECKING = False
@@ -25,13 +25,13 @@ def workspaces(folder: Folder, joined: list[Workspace]) -> list[Workspace]:
         return []
     patterns = folder.strings(_CARGO, "members", dig(table, "members"))
     listed = folder.globs(_CARGO, patterns, dots=True, itself=False)
-    spelled_out = [path for text in patterns if not is_wild(text) and (path := folder.at(text))]
-    excluded = [path for text in folder.strings(_CARGO, "exclude", dig(table, "exclude")) if (path := folder.at(text))]
+    spelled_out = {path for text in patterns if not is_wild(text) and (path := folder.at(text))}
+    excluded = {path for text in folder.strings(_CARGO, "exclude", dig(table, "exclude")) if (path := folder.at(text))}
 
     def allowed(path: str) -> bool:
         # `exclude` holds path prefixes, not globs, and yields to a member that is spelled out.
-        kept = any(within(path, member) for member in spelled_out)
-        return within(path, folder.path) and (kept or not any(within(path, prefix) for prefix in excluded))
+        steps = lineage(path) if excluded else ()
+        return within(path, folder.path) and (excluded.isdisjoint(steps) or not spelled_out.isdisjoint(steps))
 
     def may_join(member: Folder) -> bool:
         if not member.has(_CARGO) or not allowed(member.path):
@@ -50,7 +50,7 @@ def workspaces(folder: Folder, joined: list[Workspace]) -> list[Workspace]:
         yield folder
         yield from filter(may_join, listed.expand())
 
-    direct = dependencies(folder)
+    direct = set(dependencies(folder))
     through_members = reachable(members(), dependencies)
     return [Workspace("Cargo", "cargo", folder.file(_CARGO), includes, lambda m: may_join(m) and through_members(m))]
 

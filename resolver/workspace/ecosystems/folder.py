@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from resolver.formats.globs import ANY_DEPTH, Glob, expand_braces, needing_one_more
+from resolver.formats.globs import ANY_DEPTH, Allowance, Glob, needing_one_more
 from resolver.model.errors import FormatError, Notice, UnusableError
-from resolver.model.paths import join, normalise, relative, segments
+from resolver.model.paths import ROOT, join, normalise, relative, segments
 from resolver.model.record import Record
 from resolver.workspace.tree import DIRECTORY
 
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 MAX_MANIFEST_BYTES = 8 << 20
-_MAX_MEMBER_GLOBS = 20_000
+MAX_MEMBERS = 20_000
+MAX_PATH = 4096
 
 
 class Manifest(Record):
@@ -64,7 +65,7 @@ class Folder:
 
     def at(self, written: str) -> str | None:
         """A path written in this folder's manifest, from the root."""
-        return None if written.startswith("/") else normalise(written, self.path)
+        return None if written.startswith("/") or len(written) > MAX_PATH else normalise(written, self.path)
 
     def below(self, member: Folder) -> list[str]:
         return segments(relative(member.path, self.path))
@@ -110,8 +111,10 @@ class Folder:
 class Members:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._wanted: list[tuple[Glob, list[Glob]]] = []
+        self._wanted: list[tuple[list[Glob], list[Glob]]] = []
+        """For each pattern, its alternatives and their exceptions."""
         self._unwanted: list[Glob] = []
+        self._count, self._allowance = 0, Allowance()
 
     def add(self, pattern: str, dots: bool, itself: bool) -> None:
         negated = pattern.startswith("!") and not pattern.startswith("!(")
@@ -120,44 +123,45 @@ class Members:
         chosen = "/".join(_braces(part) if part[:2] in ("@(", "+(", "!(") else part for part in parts)
         wide = "/".join("*" if p[:2] == "!(" else _braces(p) if p[:2] in ("@(", "+(") else p for p in parts)
         if negated:
-            self._unwanted += _globs(chosen, True, itself)
+            self._unwanted += self._globs(chosen, True, itself)
         else:
-            exceptions = _globs(chosen, True, itself) if wide != chosen else []
-            self._wanted += [(glob, exceptions) for glob in _globs(wide, dots, itself)]
-        if len(self._wanted) + len(self._unwanted) > _MAX_MEMBER_GLOBS:
-            raise FormatError(f"it has more than {_MAX_MEMBER_GLOBS:,} member patterns; the rest are not read")
+            exceptions = self._globs(chosen, True, itself) if wide != chosen else []
+            self._wanted.append((self._globs(wide, dots, itself), exceptions))
+
+    def _globs(self, pattern: str, dots: bool, itself: bool) -> list[Glob]:
+        globs = []
+        for choice in self._allowance.expand(pattern):
+            parts = [part for part in choice.split("/") if part not in ("", ".")]
+            globs.append(Glob(parts if itself and parts != [ANY_DEPTH] else needing_one_more(parts), dots=dots))
+        self._count += len(globs)
+        if self._count > MAX_MEMBERS:
+            raise FormatError(f"it has more than {MAX_MEMBERS:,} member patterns; the rest are not read")
+        return globs
 
     def __call__(self, member: Folder) -> bool:
         names = self._folder.below(member)
         return any(
-            glob.matches(names) and not any(other.matches(names) for other in exceptions)
-            for glob, exceptions in self._wanted
+            any(glob.matches(names) for glob in globs) and not any(other.matches(names) for other in exceptions)
+            for globs, exceptions in self._wanted
         ) and not any(glob.matches(names) for glob in self._unwanted)
 
     def expand(self) -> list[Folder]:
         """The folders that match, found by listing only where a pattern leads."""
         found, pending = [], [self._folder]
+        wanted = [glob for globs, _ in self._wanted for glob in globs]
         while pending:
             folder = pending.pop()
             if self(folder):
                 found.append(folder)
             for name, kind in folder.entries.items():
                 names = [*self._folder.below(folder), name]
-                if kind == DIRECTORY and any(g.matches(names) or g.may_match_below(names) for g, _ in self._wanted):
+                if kind == DIRECTORY and any(g.matches(names) or g.may_match_below(names) for g in wanted):
                     pending.append(Folder(folder.tree, folder.file(name)))
         return found
 
 
 def _braces(part: str) -> str:
     return "{" + part[2:-1].replace("|", ",") + "}" if "|" in part else part[2:-1]
-
-
-def _globs(pattern: str, dots: bool, itself: bool) -> list[Glob]:
-    globs = []
-    for choice in expand_braces(pattern):
-        parts = [part for part in choice.split("/") if part not in ("", ".")]
-        globs.append(Glob(parts if itself and parts != [ANY_DEPTH] else needing_one_more(parts), dots=dots))
-    return globs
 
 
 def dig(data: object, *keys: str) -> Any:
@@ -188,7 +192,7 @@ def relaxed_json_object(text: str) -> dict[str, Any]:
 def toml_table(text: str) -> dict[str, Any]:
     from resolver.formats import toml
 
-    return toml.loads(text)[0]
+    return toml.loads(text, lines=False)[0]
 
 
 def yaml_lists(text: str) -> dict[str, list[str]]:
@@ -209,9 +213,15 @@ def reachable(start: Iterable[Folder], onward: Callable[[Folder], Iterable[str]]
         seen.update(["", *(folder.path for folder in pending)])
         while pending:
             for path in onward(pending.pop()):
-                if path not in seen:
+                if path not in seen and _is_directory(member.tree, path):
                     seen.add(path)
                     pending.append(Folder(member.tree, path))
         return member.path in seen
 
     return test
+
+
+def _is_directory(tree: Tree, path: str) -> bool:
+    """Stops at the first step that is missing, where the tree would remember every one."""
+    reached = ROOT
+    return all(tree.kind(reached := join(reached, name)) == DIRECTORY for name in segments(path))

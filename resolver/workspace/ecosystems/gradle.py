@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from resolver.model.paths import join, split
-from resolver.workspace.ecosystems.folder import Folder, Manifest, Workspace
+from resolver.workspace.ecosystems.folder import MAX_MEMBERS, MAX_PATH, Folder, Manifest, Workspace
 
 _SETTINGS = ("settings.gradle.kts", "settings.gradle")
 _BUILDS = ("build.gradle.kts", "build.gradle")
@@ -33,17 +33,22 @@ def manifests(folder: Folder) -> list[Manifest]:
 def workspaces(folder: Folder, joined: list[Workspace]) -> list[Workspace]:
     file, statements = _statements(folder)
     homes: dict[str, str | None] = {"": folder.path}
-    explicit = set()
+    explicit, unread = set(), False
     for statement in statements:
         for quoted in re.findall(_TEXT, statement["included"] or ""):
+            if len(homes) > MAX_MEMBERS:
+                unread = True
+                break
             project = ""
-            for name in filter(None, quoted[1:-1].split(":", 100)):
+            for name in filter(None, quoted[1:-1][:MAX_PATH].split(":", 100)):
                 above, project = homes[project], f"{project}:{name}"
                 homes.setdefault(project, above and join(above, name))
             explicit.add(project)
         if statement["moved"]:
             written = re.sub(r"^\$\{?[\w.]+\}?/", "", statement["to"][1:-1])
             homes[":" + statement["moved"][1:-1].lstrip(":")] = folder.at(written)
+    if file and unread:
+        folder.warn(file, f"it includes more than {MAX_MEMBERS:,} projects; the rest are not read")
     names = {home: project for project, home in homes.items() if home and project}
     if not (file and names):
         return []

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from resolver.formats import makefile, markdown
-from resolver.gate.doubt import hedged, is_stand_in
+from resolver.gate.doubt import MAX_JUDGED, hedged, is_stand_in
 from resolver.model.documents import Document
 from resolver.model.findings import Finding
 from resolver.model.paths import ROOT, lineage, within
@@ -14,6 +14,7 @@ from resolver.model.spelling import did_you_mean
 from resolver.workspace.census import Census
 from resolver.workspace.ecosystems.folder import Folder, dig, json_object
 
+_MAX_SUGGESTIONS = 50
 _TOOL = re.compile(r"\b(?:npm|pnpm|yarn|bun|make) ")
 _CALL = re.compile(r"(?:\$ +)?(?:[A-Z_]++=\S*+ +)*+(npm|pnpm|yarn|bun|make) +(.*)")
 _NAME = re.compile(r"\w[\w:.-]*")
@@ -33,20 +34,22 @@ class Commands:
         lines, seen = file.text.split("\n"), set()
         # After a `cd`, a command may run anywhere.
         reach = ROOT if re.search(r"\bcd ", file.text) else file.holder
-        for kind, text, line in pieces:
-            for tool, name, others in _calls(text) if kind != markdown.PROSE else ():
-                if (
-                    (tool, name) in seen
-                    or is_stand_in(name)
-                    or (kind == markdown.SPAN and hedged(lines[line - 1], text))
-                ):
+        judged = dead = 0
+        for kind, text, line in dict.fromkeys(piece for piece in pieces if piece[0] != markdown.PROSE):
+            for tool, name, others in _calls(text):
+                if (tool, name) in seen or is_stand_in(name):
+                    continue
+                if (judged := judged + 1) > MAX_JUDGED:
+                    return
+                if kind == markdown.SPAN and hedged(lines[line - 1], text):
                     continue
                 seen.add((tool, name))
                 lookup = self._targets if tool == "make" else self._scripts
                 known = self._missing(lookup, name, file.holder, ROOT if others else reach)
                 if known is not None:
                     what = f"Make target '{name}'" if tool == "make" else f"package script '{name}'"
-                    advice = did_you_mean(name, known) or "; update the command"
+                    dead += 1
+                    advice = did_you_mean(name, known if dead <= _MAX_SUGGESTIONS else ()) or "; update the command"
                     yield Finding("dead-command", f"there is no {what}{advice}", file.path, line)
 
     def _missing(
@@ -61,7 +64,8 @@ class Commands:
             if names is not None:
                 if name in names:
                     return None
-                known, looked = known + names, True
+                known += names
+                looked = True
         return known if looked else None
 
     def _places(self, holder: str, reach: str) -> Iterator[str]:

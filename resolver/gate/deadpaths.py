@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from resolver.formats import markdown
-from resolver.gate.doubt import hedged, is_stand_in
+from resolver.gate.doubt import MAX_JUDGED, hedged, is_stand_in
 from resolver.model.documents import Document
 from resolver.model.errors import UnusableError
 from resolver.model.findings import Finding
@@ -21,6 +21,7 @@ _LINK = re.compile(
 _SPAN = re.compile(r"([\w.@+-]++(?:/[\w.@+-]*+)++)(?::[\w:-]*+|#[\w-]*+)?")
 _NAMES_A_FILE = re.compile(r"(?:\.[a-z][a-z0-9]{0,7}|/)$")
 _NOT_LOCAL = re.compile(r"[A-Za-z][\w+.-]*:|//|www\.|~|[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)|.*[{$*]")
+_MAX_LENGTH, _MAX_DEPTH = 1024, 64
 _MADE_BY_A_BUILD = frozenset(
     ["node_modules", "dist", "build", "target", "out", "bin", "obj", "coverage", "tmp", ".git"]
 )
@@ -32,19 +33,25 @@ class DeadPaths:
 
     def lint(self, file: Document, pieces: Iterable[tuple[str, str, int]]) -> Iterator[Finding]:
         bases = list(dict.fromkeys([parent(file.real), parent(file.path), *lineage(file.holder)]))
-        seen, lines = set(), list[str]()
-        for written, line, is_link in _claims(pieces):
-            if written in seen or self._may_exist(written, bases):
+        seen, lines, judged = set(), list[str](), 0
+        for written, line, is_link in dict.fromkeys(_claims(pieces)):
+            if written in seen or len(written) > _MAX_LENGTH or written.count("/") + written.count("\\") > _MAX_DEPTH:
+                continue
+            paths = [normalise(written, base) for base in bases]
+            if any(path and self._exists(path) for path in paths):
+                seen.add(written)
+                continue
+            if (judged := judged + 1) > MAX_JUDGED:
+                return
+            if self._may_exist(written, paths):
+                seen.add(written)
                 continue
             lines = lines or file.text.split("\n")
             if is_link or self._is_surely_dead(written, bases, lines[line - 1]):
                 seen.add(written)
                 yield Finding("dead-path", f"{written} does not exist{self._advice(written)}", file.path, line)
 
-    def _may_exist(self, written: str, bases: list[str]) -> bool:
-        paths = [normalise(written, base) for base in bases]
-        if any(path and self._exists(path) for path in paths):
-            return True
+    def _may_exist(self, written: str, paths: list[str | None]) -> bool:
         if paths[0] is None or is_stand_in(written) or not _MADE_BY_A_BUILD.isdisjoint(written.split("/")):
             return True
         if written.startswith("/") and not self._exists(written.split("/")[1] or ROOT):

@@ -12,6 +12,8 @@ _STAND_IN = re.compile(
     r"(?i)(?<![a-z])(?:foo|bar|baz|xxx+|xyz|nnn+|yyyy|my|your|some|example|path/to|name|placeholder)(?![a-z])|\.\.\."
 )
 _MAX_SENTENCE = 400
+MAX_JUDGED = 1000
+"""Of one file's commands, and of its missing paths. Each costs a search of its line and of the repository."""
 
 
 def hedged(line: str, word: str) -> bool:

@@ -49,6 +49,11 @@ def test_a_span_has_the_line_where_its_text_starts():
     assert [line for _, line in mentions.scan("`\n@rule:x`")[0]] == [2]
 
 
+@pytest.mark.parametrize("unseen", ["\f", "[//]: # (c)"])
+def test_an_unseen_line_in_a_paragraph_is_counted(unseen):
+    assert mentions.scan(f"@a\n{unseen}\n@b")[1] == [("a", 1), ("b", 3)]
+
+
 def test_no_ignore_line_matches_the_files_own_directory():
     assert IgnoreFile("*").verdict([], True) is None
 

@@ -65,6 +65,8 @@ def _blocks(text: str, first_line: int) -> Iterator[Piece]:
             fence, fence_margin, fence_quoted = opens, min(margin, 1) * in_list, ">" in marks
             continue
         if not body.strip() or body.startswith(("[//]:", "[comment]:")):
+            if paragraph:
+                paragraph.append("")  # its lines are counted
             continue
         if alone:
             yield PROSE, body, number

@@ -65,6 +65,8 @@ def _blocks(text: str, first_line: int) -> Iterator[Piece]:
             fence, fence_margin, fence_quoted = opens, min(margin, 1) * in_list, ">" in marks
             continue
         if not body.strip() or body.startswith(("[//]:", "[comment]:")):
+            if paragraph:
+                paragraph.append("")  # its lines are counted
             continue
         if alone:
             yield PROSE, body, number
@@ -120,7 +122,8 @@ def _inline(text: str, line: int) -> Iterator[Piece]:
         if start >= done and end >= 0 and text[start - 1 : start] != "\\":
             yield PROSE, text[done:start], line
             line += text.count("\n", done, start)
-            yield SPAN, text[start + length : end].strip(), line
+            inside = text[start + length : end]
+            yield SPAN, inside.strip(), line + inside.count("\n", 0, len(inside) - len(inside.lstrip()))
             line, done = line + text.count("\n", start, end), end + length
     yield PROSE, text[done:], line
 

@@ -118,6 +118,12 @@ PROJECT_FILES = {
         ("Read `src/gone.ts` first.", "dead-path"),
         ("Read [the guide](../../docs/gone.md).", "dead-path"),
         ("@docs/gone.md", "dead-path"),
+        ("Use `src/gone.ts` instead of a global.", "dead-path"),
+        ("Run `bash docs/gone.sh --all`.", "dead-path"),
+        ("Run `make -j4 lint gone`.", "dead-command"),
+        ("Run `pnpm --filter web run gone`.", "dead-command"),
+        ("For example, one would go in\n`src/gone.ts`.\n\nCreate these:\n\n- `src/a.ts`\n- `src/b.ts`", None),
+        ("Import `src/a.js`. Avoid `npm run watch`. See `docs/PKG/a.md`.\n\n```text\nmake everything fast\n```", None),
         ("Follow @rule:gone.", "dead-reference"),
         ("Run `npm run test:units`.", "dead-command"),
         ("Run `make lints`.", "dead-command"),
@@ -192,3 +198,11 @@ def test_staged_judges_the_commit_and_not_scratch_files_or_a_merged_branch(mono)
     assert "1 path staged" in repo.out("check", "--staged")
     repo.git("add", "-A")
     assert errors(repo.check("--staged", exit=1)) == [(MISSING, "services/pay")]
+
+
+def test_a_rule_whose_scope_is_gone_is_named(mono):
+    rules = {
+        f".engineeringrules/{n}.md": f"---\npaths: {p}\n---\nr"
+        for n, p in enumerate(["{x,y}/**", "*.rs", "{x,apps}/**"])
+    }
+    assert mono(rules).findings("dead-path") == [(".engineeringrules/0.md", 1)]

@@ -17,6 +17,7 @@ from harness import WEB, codes, loaded, states
         (".github/instructions/a.instructions.md", "applyTo: '**/*.py,**/*.ts'", "ts"),
         (".github/instructions/a.instructions.md", 'applyTo: "**"', "all"),
         (".github/instructions/a.instructions.md", "description: x", "none"),
+        ("apps/.github/instructions/a.instructions.md", "applyTo: apps/**/*.ts", "ts"),
     ],
 )
 def test_a_hosts_file_applies_in_place_by_its_own_key(mono, path, front, reach):

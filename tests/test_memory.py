@@ -371,3 +371,17 @@ def test_opposite_notes_are_not_merged_and_a_new_key_takes_the_folders_case(mono
     repo.remember("@memory:x/a", "Failed charges are retried by the worker.")
     repo.remember("@memory:X/b", "Failed charges are not retried by the worker.")
     assert repo.memory("consolidate")["records"] == [] and ".memory/x/b.md" in repo.snapshot()
+
+
+@pytest.mark.parametrize(
+    ("url", "exit"),
+    [
+        ("app:correcthorse@db.acme.com", 1),
+        ("app:Pa$$w0rd9@db.acme.com", 1),
+        ("app:my_password@db.acme.com", 0),
+        ("app:$DB_PW1@db.acme.com", 0),
+        ("rabbit:rabbit@queue", 0),
+    ],
+)
+def test_a_password_in_a_url_is_refused_unless_it_is_a_stand_in(mono, url, exit):
+    mono().run("memory", "propose", KEY, "--text", f"Use postgres://{url}/x", "--why", "Seen", exit=exit)

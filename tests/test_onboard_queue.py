@@ -48,7 +48,7 @@ def test_a_package_file_that_would_hide_a_new_parent_is_named(mono):
 def test_a_superseded_record_and_what_was_only_considered_are_no_principles(mono):
     records = {
         "docs/adr/1-a.md": "# 1. Use MongoDB\n\n## Status\n\nAccepted\n\nSuperseded by [2](2-b.md)\n",
-        "docs/adr/2-b.md": "# 2. Database\n\n## Decision\n\nWe considered keeping MongoDB. We will use Postgres instead.\n",
+        "docs/adr/2-b.md": "# 2. Database\n\n## Decision\n\nWe considered MongoDB. We will use Postgres instead.\n",
     }
     output = mono(records).out("onboard", "--dry-run")
     assert "Database: We will use Postgres instead" in output and "MongoDB" not in output

@@ -23,6 +23,9 @@ def guard(command: Callable[[], int], on_bug: int = ERROR) -> int:
         return FAILED if isinstance(error, RefusalError) else ERROR
     except KeyboardInterrupt:
         return INTERRUPTED
+    except MemoryError:
+        console.err("rulewalk: there is not enough memory for this call; give fewer paths at a time\n")
+        return on_bug
     except Exception as error:
         if os.environ.get("RULEWALK_DEBUG"):
             raise

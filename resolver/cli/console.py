@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from resolver.render.style import Paint
 
-MAX_INPUT = 256 << 20
+MAX_INPUT = 64 << 20
 
 
 def out(text: str) -> None:

@@ -7,10 +7,10 @@ _REACH = 2000
 
 
 def record_named(text: str) -> str | None:
-    """It is found also where a merge has left conflict markers around it."""
+    """It is found also below a header that a tool has added, and among the marks of a merge conflict."""
     _, found, rest = f"\n{text[:_REACH]}".partition(f"\n{MARK}")
-    is_front = text.lstrip().startswith(("---", "<<<<<<<"))
-    return rest.partition("\n")[0].strip(" \t\"'") if found and is_front else None
+    name = rest.partition("\n")[0].strip(" \t\"'")
+    return name if found and len(name) == 12 and not name.strip("0123456789abcdef") else None
 
 
 def marked(text: str, record: str) -> str:
@@ -25,8 +25,8 @@ def marked(text: str, record: str) -> str:
 def unmarked(text: str) -> str:
     if record_named(text) is None:
         return text
-    lines = text.lstrip().split("\n")
-    lines.remove(next(line for line in lines if line.startswith(MARK)))
-    if [line.strip() for line in lines[:2]] == ["---", "---"]:
-        del lines[:2]
+    lines = text.split("\n")
+    at = next(number for number, line in enumerate(lines) if line.startswith(MARK))
+    is_alone = at > 0 and [line.strip() for line in lines[at - 1 : at + 2 : 2]] == ["---", "---"]
+    del lines[at - is_alone : at + 1 + is_alone]
     return "\n".join(lines).lstrip("\n")

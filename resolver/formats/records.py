@@ -177,9 +177,15 @@ def plain(value: Any) -> Any:
     return [plain(item) for item in value] if isinstance(value, tuple) else value
 
 
-def tombstone(value: Json, folder: str) -> Json:
-    """What a purge leaves. An approval keeps its archive, which is older than the record and a person's."""
+def tombstone(value: Json, folder: str, with_archive: bool = False) -> Json:
+    """What a purge leaves. An approval's archive is older than the record, and a person's, so it goes only if asked."""
     if folder == RECORDS:
         return {**{key: value[key] for key in ("v", "id", "key", "repo_path")}, "purged": True}
-    dropped = ("why", "text", "evidence", "fingerprint", *(() if value["action"] == "approved" else ("replaced",)))
+    dropped = [
+        "why",
+        "text",
+        "evidence",
+        "fingerprint",
+        *["replaced"] * (with_archive or value["action"] != "approved"),
+    ]
     return {**{key: item for key, item in value.items() if key not in dropped}, "purged": True}

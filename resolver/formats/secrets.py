@@ -31,10 +31,16 @@ _FORMS = (
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|[\w-]++: .{0,80}){0,20}+"
         r"[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/=]|\\n|\s++(?=[A-Za-z0-9+/=]{16}))*+",
     ),
-    ("a password in a URL", ("://",), r"://[\w.%-]{0,64}:(?P<value>[^\s/@:$<{*`]{6,128})@(?!localhost|127\.|\[::1)\w"),
+    (
+        "a password in a URL",
+        ("://",),
+        r"://[\w.%-]{0,64}:(?!\$)(?P<value>[^\s/@:<{*`]{6,128})@(?!localhost|127\.|\[::1)(?P<host>\w[\w.-]{0,253})",
+    ),
 )
 _PLACEHOLDER = re.compile(r"(?i)example(?:key)?$|x{6}|0{12}|\byour[_-]|placeholder|redacted")
-_STOCK_PASSWORD = re.compile(r"(?i)[a-z_.-]+|(?:pass(?:word)?|secret|test|admin)\d*")
+_STOCK_PASSWORD = re.compile(
+    r"(?i)[a-z_.-]*(?:pass|pwd|secret|token|key|test|admin|change|postgres|guest|user|word)[a-z_.-]*\d*"
+)
 
 
 def find(text: str) -> Iterator[tuple[str, int, int]]:
@@ -43,8 +49,14 @@ def find(text: str) -> Iterator[tuple[str, int, int]]:
         if any(mark in text for mark in marks):
             for match in re.finditer(form, text):
                 value = match.groupdict().get("value")
-                if not _PLACEHOLDER.search(value or match[0]) and not (value and _STOCK_PASSWORD.fullmatch(value)):
+                if not _PLACEHOLDER.search(value or match[0]) and not (value and _is_stock(value, match["host"])):
                     yield kind, *match.span("value" if value else 0)
+
+
+def _is_stock(password: str, host: str) -> bool:
+    """As in a manual: a word that says what belongs there, or plain letters for a host that is no real one."""
+    is_made_up = "." not in host.strip(".") or "example" in host or host.endswith((".local", ".test"))
+    return bool(_STOCK_PASSWORD.fullmatch(password)) or (is_made_up and password.replace("_", "").isalpha())
 
 
 def redact(text: str) -> str:

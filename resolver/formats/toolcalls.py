@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 _HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 _PRINTERS = frozenset(["cat", "sed", "head", "tail", "nl", "bat", "less", "type", "get-content", "gc"])
 _MAX_WORDS = 200
@@ -27,6 +29,11 @@ def printed(command: str) -> list[str]:
     """The words that may be files which the command prints. It is a guess, so the caller keeps those that exist."""
     for separator in "|&;":
         command = command.replace(separator, "\n")
-    calls = [line.split() for line in command.split("\n", _MAX_WORDS)[:_MAX_WORDS]]
-    words = [word.strip("'\"") for call in calls if call and call[0].lower() in _PRINTERS for word in call[1:]]
-    return [word for word in words[:_MAX_WORDS] if word and not word.startswith("-")]
+    found, folder = [], ""
+    for line in command.split("\n", _MAX_WORDS)[:_MAX_WORDS]:
+        program, *words = [word.strip("'\"") for word in line.split(None, _MAX_WORDS)[:_MAX_WORDS]] or [""]
+        if program == "cd" and words:
+            folder = os.path.join(folder, words[0])
+        elif program.lower() in _PRINTERS:
+            found += [os.path.join(folder, word) for word in words if word and not word.startswith("-")]
+    return found[:_MAX_WORDS]

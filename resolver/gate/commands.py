@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 
 from resolver.formats import makefile, markdown
-from resolver.gate.doubt import MAX_JUDGED, hedged, is_stand_in
+from resolver.gate.doubt import MAX_JUDGED, hedged, is_shell, is_stand_in
 from resolver.model.documents import Document
 from resolver.model.findings import Finding
 from resolver.model.paths import ROOT, lineage, within
@@ -41,7 +42,7 @@ class Commands:
                     continue
                 if (judged := judged + 1) > MAX_JUDGED:
                     return
-                if kind == markdown.SPAN and hedged(lines[line - 1], text):
+                if hedged(lines, line, text) if kind == markdown.SPAN else not is_shell(lines, line):
                     continue
                 seen.add((tool, name))
                 lookup = self._targets if tool == "make" else self._scripts
@@ -99,11 +100,14 @@ def _calls(text: str) -> Iterator[tuple[str, str, bool]]:
             continue
         tool, words = call[1], call[2].split()
         own = words[: words.index("--")] if "--" in words else words
+        own = [word for word in own if tool != "make" or not re.fullmatch(r"-j\d+|-s", word)]
+        flagged = any(word.startswith("-") for word in own)
+        own = own[2:] if own[:1] in (["--filter"], ["-F"], ["-w"], ["--workspace"]) and own[2:3] == ["run"] else own
         if not own or "--if-present" in own:
             continue
-        flagged = any(word.startswith("-") for word in own)
         if tool == "make":
-            names = [] if flagged or own[0] in _ENGLISH else [word for word in own if "=" not in word][:1]
+            is_plain = not flagged and own[0] != "=" and _ENGLISH.isdisjoint(own)
+            names = list(takewhile(_NAME.fullmatch, (word for word in own if "=" not in word))) if is_plain else []
         elif own[0] in ("run", "run-script"):
             # Yarn and Bun also run a dependency's program, or a file, this way.
             names = [word for word in own[1:2] if tool in ("npm", "pnpm") or _is_script(word)]

@@ -48,6 +48,8 @@ class Linter:
             if not self._resolves(shortcut, file.holder):
                 message = f"{shortcut} resolves to no file{self._suggestion(shortcut, file.holder)}"
                 yield Finding("dead-reference", message, file.path, line, None, str(shortcut))
+        if file.scope and not any(entry.lender for entry in self._repository.policy.declarations):  # or it may be lent
+            yield from self._paths.of_scope(file)
         if any(mark in file.text for mark in ("`", "](", "]:", "~~~", "    ")):
             front = frontmatter.split(file.text)
             pieces = list(markdown.pieces(front.body, front.body_line))

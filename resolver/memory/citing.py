@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from resolver.formats import encoding
 from resolver.memory.desk import refuse_secrets
@@ -16,8 +17,14 @@ from resolver.model.shortcuts import in_context_folder
 from resolver.workspace import freshness
 from resolver.workspace.repository import Repository
 
-MAX_EXCERPT = 16_000
+MAX_EVIDENCE, MAX_EXCERPT = 20, 16_000
 _RANGE = re.compile(r"(.+?)(?::|#(?=L))L?(\d{1,9})(?:[-:]L?(\d{1,9}))?", re.DOTALL)
+
+
+def cite_all(repository: Repository, written: Sequence[str], cwd: str, package: str) -> list[Evidence]:
+    if len(written) > MAX_EVIDENCE:
+        raise RefusalError(f"a record takes up to {MAX_EVIDENCE} pieces of evidence; keep those that prove it")
+    return [cite(repository, item, cwd, package) for item in written]
 
 
 def cite(repository: Repository, written: str, cwd: str, package: str) -> Evidence:

@@ -50,7 +50,7 @@ def _is_in_force(card: Card) -> bool:
 def needs_consent(card: Card) -> bool:
     """Whether approving it replaces a person's text. A person's own new version of a recorded text does not."""
     page = card.page
-    recorded = {prose.fingerprint(entry.text) for entry in page.thread.entries if entry.made(m.APPROVED)}
+    recorded = {event.fingerprint for entry in page.thread.entries for event in entry.made(m.APPROVED, m.EDITED)}
     return page.protected and (bool(card.entry.record.author.agent) or page.fingerprint not in recorded)
 
 
@@ -137,7 +137,7 @@ def renewed(desk: Desk, card: Card, written: Sequence[str] | None) -> list[Evide
     repository = desk.locator.repository
     try:
         if written is not None:
-            return [citing.cite(repository, item, desk.locator.cwd, card.entry.package) for item in written]
+            return citing.cite_all(repository, written, desk.locator.cwd, card.entry.package)
         pairs = zip(card.entry.evidence, card.holding, strict=True)
         return [old if holds else citing.successor(repository, old) for old, holds in pairs]
     except RefusalError as error:

@@ -7,7 +7,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from resolver.memory.proposing import MAX_CUES, MAX_EVIDENCE, MAX_NOTE, Idea
+from resolver.memory.citing import MAX_EVIDENCE
+from resolver.memory.proposing import MAX_CUES, MAX_NOTE, Idea
 from resolver.model.cards import Card
 
 SIMILAR, NEAR = 0.5, 0.6

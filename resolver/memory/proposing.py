@@ -21,7 +21,7 @@ from resolver.system import clock
 from resolver.workspace.tree import DIRECTORY
 
 MAX_NOTE, MAX_TEXT, MAX_WHY = 4_000, 64_000, 2_000
-MAX_CUES, MAX_CUE, MAX_EVIDENCE = 3, 120, 20
+MAX_CUES, MAX_CUE = 3, 120
 HOW_TO_REVIEW = "A proposal counts only once a person approves it: rulewalk memory review"
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400, "y": 365 * 86_400}
 _UNPORTABLE = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?|.*[. ]|node_modules")
@@ -83,7 +83,7 @@ def offer(
 ) -> Proposed:
     """One proposal, from words as a caller types them."""
     shortcut, package, repository = parse_key(key), desk.package(repo), desk.locator.repository
-    cited = [citing.cite(repository, written, desk.locator.cwd, package) for written in evidence]
+    cited = citing.cite_all(repository, evidence, desk.locator.cwd, package)
     return propose(desk, [Idea(shortcut, package, text, why, kind, cues, cited, seconds(ttl))])[0]
 
 
@@ -107,16 +107,16 @@ def filed(desk: Desk, cards: Cards, draft: Proposal, again: bool = False) -> Pro
 
 def checked_text(shortcut: Shortcut, written: str) -> str:
     text = jsontext.well_formed(written).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    while notes.record_named(text) is not None:
-        text = notes.unmarked(text)
-    text = text.strip("\n").rstrip() + "\n"
+    text = notes.unmarked(text).strip("\n").rstrip()
     if len(text) > (most := MAX_NOTE if shortcut.is_note else MAX_TEXT):
         advice = "a note is one claim: propose each on its own" if shortcut.is_note else "shorten it"
         raise RefusalError(f"the text has {len(text):,} characters, and {shortcut} may have {most:,}; {advice}")
+    if notes.record_named(text):
+        raise RefusalError(f"the text has more than one line that starts with {notes.MARK}; take them out")
     refuse_secrets("the text", text)
     if not markdown.has_text(frontmatter.split(text).body):
         raise RefusalError("the text is empty; to take a note away, a lead runs rulewalk memory revoke")
-    return text
+    return text + "\n"
 
 
 def drafted(desk: Desk, cards: Cards, idea: Idea) -> Proposal:
@@ -128,8 +128,6 @@ def drafted(desk: Desk, cards: Cards, idea: Idea) -> Proposal:
         raise RefusalError(f"a proposal needs a reason of at most {MAX_WHY:,} characters: say how you know")
     if len(cues) > MAX_CUES or any(len(cue) > MAX_CUE for cue in cues):
         raise RefusalError(f"a record takes up to {MAX_CUES} cues, of at most {MAX_CUE} characters each")
-    if len(idea.evidence) > MAX_EVIDENCE:
-        raise RefusalError(f"a record takes up to {MAX_EVIDENCE} pieces of evidence; keep those that prove it")
     page = cards.page(idea.shortcut, idea.package)
     must_be_writable(cards, page)
     author = desk.actor._replace(agent=idea.tool or desk.actor.agent)

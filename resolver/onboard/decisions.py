@@ -95,7 +95,7 @@ class Decisions:
 def _outcome(section: str) -> str:
     """The sentence of the opening paragraph that states the choice, if it can be understood without the record."""
     opening = next(iter(readme.paragraphs(section.strip().partition("\n\n")[0])), "")
-    sentences = list(filter(None, map(readme.first_sentence, re.split(r"(?<=[a-z`)]\.)\s+(?=[A-Z])", opening))))
+    sentences = list(filter(None, map(readme.first_sentence, re.split(r"(?<=[\w`)]\.)\s+(?=[A-Z])", opening))))
     firm = [sentence for sentence in sentences if not _DELIBERATES.search(sentence.partition(", because")[0])]
     sentence = next(filter(_STATES_A_CHOICE.match, firm), firm[0] if firm and firm[0] == sentences[0] else "")
     sentence = re.sub(r"(?i)^chosen option: *(?:\d+\. )?", "", sentence).partition(", because")[0].rstrip(".")

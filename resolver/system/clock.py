@@ -2,6 +2,8 @@
 
 import time
 
+_CENTURY = 100 * 365 * 86_400
+
 
 def today() -> str:
     """The day in UTC, as YYYY-MM-DD."""
@@ -10,4 +12,4 @@ def today() -> str:
 
 def now(plus: int = 0) -> str:
     """The time in UTC, `plus` seconds on, as RFC 3339. These order correctly as text."""
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + plus))
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + min(plus, _CENTURY)))

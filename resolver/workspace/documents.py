@@ -6,6 +6,7 @@ from resolver.formats import encoding, frontmatter, markdown
 from resolver.model import hostfiles
 from resolver.model.documents import MAX_BYTES, Document
 from resolver.model.errors import FormatError, Notice, UnusableError
+from resolver.model.paths import ROOT, join
 from resolver.model.shortcuts import INSTRUCTION, RULE
 
 TYPE_CHECKING = False
@@ -39,6 +40,11 @@ def load(tree: Tree, path: str, kind: str, holder: str) -> Document:
     elif kind == INSTRUCTION and (place := hostfiles.placed(path)) and (folder := place[1]):
         everywhere = _read_scope(document, front, (folder.scope_key,))
         document.on_demand = folder.on_demand and not everywhere and document.scope is None
+        if (scope := document.scope) and holder != ROOT:
+            # Authors write these from whichever folder they open as the workspace, so either reading serves.
+            document.scope = lambda below, is_directory: (
+                scope(below, is_directory) or scope(join(holder, below), is_directory)
+            )
     if "@" in front.body:
         _read_mentions(document, front)
     return document

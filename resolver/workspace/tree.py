@@ -87,7 +87,9 @@ class Tree:
             elif self.kind(join(real, name)) != LINK:
                 real = join(real, name)
             elif (links := links + 1) > _MAX_LINKS:
-                raise UnusableError("unreadable-file", "is a loop of links; point it at a file")
+                raise UnusableError(
+                    "unreadable-file", f"is a loop of links, or a chain of over {_MAX_LINKS}; point it at a file"
+                )
             else:
                 real, names = self._destination(join(real, name))
                 pending += [step for step in reversed(names) if step]

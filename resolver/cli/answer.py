@@ -10,7 +10,7 @@ from resolver.resolution import request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from resolver.resolution.result import Result
 
@@ -40,8 +40,11 @@ def _run(command: str, options: Options) -> int:
     result = (request.show if command == "show" else request.resolve)(
         request.Request(options.targets, options.step, options.repos, listed, options.changed, options.root)
     )
-    output, result = _shown(result, options) if command == "show" else (_resolved(result, options), result)
-    console.out(output)
+    if command == "show":
+        text, result = _shown(result, options)
+        console.out(text)
+    else:
+        console.out_all(_resolved(result, options))
     fault = boundary.GO_ON if options.record is None else boundary.guard(lambda: _record(result, options))
     # A record that cannot be kept neither hides a hold nor stops a review.
     return boundary.HELD if result.held_paths else fault if options.step == WRITE else boundary.GO_ON
@@ -56,15 +59,15 @@ def _record(result: Result, options: Options) -> int:
     return boundary.GO_ON
 
 
-def _resolved(result: Result, options: Options) -> str:
+def _resolved(result: Result, options: Options) -> Iterable[str]:
     if options.as_json:
         from resolver.formats import jsontext
         from resolver.render.manifest import manifest
 
-        return jsontext.pretty(manifest(result))
+        return jsontext.pieces(manifest(result))
     from resolver.render import decisions
 
-    return decisions.text(result, console.paint())
+    return [decisions.text(result, console.paint())]
 
 
 def _shown(result: Result, options: Options) -> tuple[str, Result]:

@@ -11,6 +11,7 @@ from resolver.render import style
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import TextIO
 
     from resolver.render.style import Paint
@@ -25,6 +26,15 @@ def out(text: str) -> None:
         # A reader that has seen enough, such as `head`, is no fault, and the exit code still counts.
         if error.errno not in (errno.EPIPE, errno.EINVAL):
             raise RulewalkError(f"the output cannot be written ({error.strerror})") from None
+
+
+def out_all(pieces: Iterable[str]) -> None:
+    waiting = ""
+    for piece in pieces:
+        if len(waiting := waiting + piece) > 1 << 16:
+            out(waiting)
+            waiting = ""
+    out(waiting)
 
 
 def err(text: str) -> None:

@@ -54,11 +54,14 @@ class Glob:
         return self.parts
 
     def matches(self, names: Sequence[str]) -> bool:
-        return len(names) in self.depths(names)
+        return (len(names) == len(self.parts) or ANY_DEPTH in self.parts) and len(names) in self.depths(names)
 
     def depths(self, names: Sequence[str]) -> list[int]:
         """Each N for which the glob matches the first N names."""
-        return self._run(names)[0]
+        parts = self.parts
+        if ANY_DEPTH not in parts:
+            return [len(parts)] if len(names) >= len(parts) and all(map(self._fits, parts, names)) else []
+        return list(range(len(names) + 1)) if len(parts) == 1 and self._dots else self._run(names)[0]
 
     def may_match_below(self, names: Sequence[str]) -> bool:
         return any(state < len(self.parts) for state in self._run(names)[1])

@@ -6,6 +6,7 @@ from resolver.model.errors import FormatError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from json.encoder import encode_basestring_ascii as _quote
     from typing import Any
 else:
@@ -16,6 +17,7 @@ else:
 
 
 _NUMBERS = (int, float)
+_PIECE = 64
 
 
 class _Settings:
@@ -68,6 +70,19 @@ def compact(value: Any) -> str:
 def pretty(value: Any) -> str:
     """ASCII, indented by two spaces, with a final newline."""
     return _write(value, "\n", "  ", ": ") + "\n"
+
+
+def pieces(value: dict[str, Any]) -> Iterator[str]:
+    """The same text as `pretty`, with each long list in parts, so that a large output is never held whole."""
+    for number, (key, item) in enumerate(value.items()):
+        yield f"{',' if number else '{'}\n  {_quote(key)}: "
+        if not (isinstance(item, list) and item):
+            yield _write(item, "\n  ", "  ", ": ")
+            continue
+        for start in range(0, len(item), _PIECE):
+            yield ("," if start else "[") + _write(item[start : start + _PIECE], "\n  ", "  ", ": ")[1:-4]
+        yield "\n  ]"
+    yield "\n}\n"
 
 
 def _write(value: Any, margin: str, indent: str, colon: str) -> str:

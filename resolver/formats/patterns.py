@@ -63,6 +63,8 @@ def parse_all(written: Iterable[str]) -> list[Pattern]:
 
 def literally(directory: str) -> str:
     """A pattern for this directory, with any character that would widen it defused."""
+    if directory.replace("/", "").replace("-", "").replace("_", "").isalnum():
+        return directory
     text = "/".join(map(_defused, directory.split("/")))
     text = text.replace("[,]", "?") if "{" in text else text
     text = f"./{text}" if text[0] == "!" or text[0].isspace() or text[1:3] == ":/" else text

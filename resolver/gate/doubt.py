@@ -6,7 +6,8 @@ _HEDGE = re.compile(
     r"(?i)\b(?:e\.g\b|examples?\b(?!/)|for instance|such as|like\b|creat|generat|writ(?:es|ten)\b|emit|produc(?:e|ing)|"
     r"outputs?\b|sav(?:e|ing)|new\b|remov|delet|renam|moved?\b|formerly|old\b|legacy|deprecat|no longer|there is no|"
     r"instead|rather than|do(?:es)?(?: not|n.t) (?:use|add|put|run|exist)|never (?:use|add|put|run)|optional|"
-    r"if (?:it |there |present)|upstream|will be|planned|avoid|named?\b|in the \w+ repo|copy\b|add (?:a|an|one|it|them)\b)"
+    r"if (?:it |there |present)|upstream|will be|planned|"
+    r"avoid|named?\b|in the \w+ repo|copy\b|add (?:a|an|one|it|them)\b)"
 )
 _STAND_IN = re.compile(
     r"(?i)(?<![a-z])(?:foo|bar|baz|xxx+|xyz|nnn+|yyyy|my|your|some|example|path/to|name|placeholder)(?![a-z])|\.\.\.|"

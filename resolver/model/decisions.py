@@ -90,7 +90,7 @@ class Decision(Record):
         return self.documents[0].path if self.documents else None
 
     def passed_over(self, outcome: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(look.place for look in self.looks if look.outcome == outcome))
+        return tuple({look.place: None for look in self.looks if look.outcome == outcome})
 
 
 LOADED, DUPLICATE, SHADOWED, OMITTED, UNUSABLE = "loaded", "duplicate", "shadowed", "omitted", "unusable"

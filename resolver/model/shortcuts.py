@@ -27,7 +27,7 @@ class Shortcut(Record):
     def name(self) -> str:
         """The name as it is shown, and written in a policy."""
         standard = _STANDARD.get(self.key, self)
-        return "repo" if standard == BRIEF else standard.stem
+        return "repo" if standard is BRIEF else standard.stem
 
     @property
     def file(self) -> str:

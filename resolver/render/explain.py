@@ -28,8 +28,8 @@ _ENTRIES = {"in-force": "in force", "overridden": "overridden by a later entry",
 
 
 def text(call: Call, paint: Paint = style.plain) -> str:
-    result, target = call.result(), call.targets[0]
-    answer = call.engine.answer(target)
+    answer = call.engine.answer(target := call.targets[0])  # first, so that the places looked at are this target's
+    result = call.result()
     lines = _header(call, target)
     if answer.instructions or not call.engine.asked:
         lines += ["", paint("Instructions, from the root down", "strong"), *_instructions(answer, target)]

@@ -32,14 +32,14 @@ class Recommendation(Record):
 
 
 def recommend(decision: Decision) -> Recommendation | None:
+    if decision.verdict != INHERITED and not decision.verdict.is_gap:
+        return None
     shortcut, repos = decision.shortcut, (patterns.literally(decision.package),)
     create = join(decision.package, shortcut.file)
     if decision.verdict == INHERITED:
         lender = decision.documents[0].holder
         return Recommendation(create, decision.file, Declaration(INHERIT, repos, (shortcut,), lender))
-    if decision.verdict.is_gap:
-        return Recommendation(create, None, Declaration(EXEMPT, repos, (shortcut,), why=""))
-    return None
+    return Recommendation(create, None, Declaration(EXEMPT, repos, (shortcut,), why=""))
 
 
 class Adviser:

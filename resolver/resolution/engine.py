@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from resolver.model.decisions import LOADED, OUT_OF_SCOPE, WRITE, Target
 from resolver.model.paths import ROOT, lineage, parent, unknown_lineage
-from resolver.model.shortcuts import RULE, STANDARD
+from resolver.model.shortcuts import FOLDERS, RULE, STANDARD
 from resolver.resolution.decide import Subject, decide
 from resolver.resolution.instructions import Stack
 from resolver.workspace.library import EMPTY
@@ -48,6 +48,9 @@ class Engine:
         self.repository, self._step, self.asked = repository, step, list(asked)
         self._answers: dict[tuple[str, str], list[Answer]] = {}
         self._anchors = {ROOT: ROOT}
+        self._holders = {kind: {ROOT: ""} for kind in FOLDERS}
+        self._rules: dict[str, tuple[list[Shortcut], list[Notice]]] = {}
+        self._inherited: dict[object, Decision] = {}
 
     def answer(self, target: Target) -> Answer:
         step = "read" if self._step == WRITE and target.is_context else self._step
@@ -83,7 +86,7 @@ class Engine:
         answer.notices += [n for above in lineage(directory) for n in repository.library.shelf(above).notices]
         for shortcut in self.asked or (*STANDARD, *cover.shortcuts):
             if shortcut.key not in answer.decisions:
-                answer.decisions[shortcut.key] = decide(repository, answer.subject, shortcut, step)
+                answer.decisions[shortcut.key] = self._decide(answer.subject, shortcut, step)
         if not self.asked:
             stack = Stack(repository, answer.subject)
             answer.instructions, answer.imports = list(stack.uses.values()), stack.imports
@@ -92,14 +95,43 @@ class Engine:
         self._follow(answer, step)
         return answer
 
+    def _decide(self, subject: Subject, shortcut: Shortcut, step: str) -> Decision:
+        """Packages that hold nothing of the kind, under the same folder and entries, climb past the same files.
+        They share the first one's decision, which differs from theirs only in the places that it found empty."""
+        repository, directory = self.repository, subject.target.directory
+        package, standing = repository.owner(directory), repository.standing(directory, shortcut)
+        holder = self._holder(directory, shortcut.kind)
+        if standing.inherit or len(holder) >= len(package) or package == ROOT:
+            return decide(repository, subject, shortcut, step)
+        if known := self._inherited.get(key := (holder, shortcut, id(standing), step)):
+            return known._replace(package=package)
+        decision = decide(repository, subject, shortcut, step)
+        if not any(look.document and look.document.scope for look in decision.looks):
+            self._inherited[key] = decision
+        return decision
+
+    def _holder(self, directory: str, kind: str) -> str:
+        """The nearest directory with a folder of this kind; empty for the root, or if there is none."""
+        holders = self._holders[kind]
+        if directory not in holders:
+            for below in unknown_lineage(directory, holders):
+                holders[below] = (
+                    below if kind in self.repository.library.shelf(below).folders else holders[parent(below)]
+                )
+        return holders[directory]
+
     def _add_other_rules(self, answer: Answer, step: str) -> None:
         seen = set(answer.decisions)
-        for directory in lineage(answer.subject.target.directory):
-            answer.notices += self.repository.library.strays(directory, RULE)
-            for shortcut in self.repository.library.shortcuts(directory, RULE):
+        library = self.repository.library
+        for directory in lineage(self._holder(answer.subject.target.directory, RULE) or ROOT):
+            if directory not in self._rules:
+                self._rules[directory] = library.shortcuts(directory, RULE), library.strays(directory, RULE)
+            shortcuts, strays = self._rules[directory]
+            answer.notices += strays
+            for shortcut in shortcuts:
                 if shortcut.key not in seen:
                     seen.add(shortcut.key)
-                    decision = decide(self.repository, answer.subject, shortcut, step)
+                    decision = self._decide(answer.subject, shortcut, step)
                     if decision.verdict == OUT_OF_SCOPE or decision.verdict.is_gap:
                         answer.out_of_scope.append(decision)
                     else:
@@ -110,6 +142,6 @@ class Engine:
         for file in loaded:  # grows as references bring in more
             for shortcut, line in file.references:
                 if shortcut.key not in answer.decisions:
-                    decision = answer.decisions[shortcut.key] = decide(self.repository, answer.subject, shortcut, step)
+                    decision = answer.decisions[shortcut.key] = self._decide(answer.subject, shortcut, step)
                     answer.mentions[shortcut.key] = (file.path, line)
                     loaded += decision.documents

@@ -39,6 +39,8 @@ class Stack:
 
     def _add_directory(self, directory: str) -> None:
         names = self._library.shelf(directory).instructions
+        if not names:
+            return
         files = {name: self._library.document(join(directory, name), INSTRUCTION, directory) for name in names}
         for name, file in files.items():
             override = files.get(OVERRIDE)

@@ -90,10 +90,11 @@ def _outcomes(engine: Engine, groups: dict[Answer, list[str]], notices: set[Noti
         for key, decision in answer.decisions.items():
             shadowed = decision.passed_over("shadowed")
             same = (key, decision.package, decision.verdict, decision.entry, decision.documents, shadowed)
-            if same not in merged:
+            if (outcome := merged.get(same)) is None:
                 repo = root.name if decision.package == ROOT else decision.package
-                merged[same] = Outcome(decision, repo, [], shadowed, [], recommend(decision), answer.mentions.get(key))
-            outcome = merged[same]
+                outcome = merged[same] = Outcome(
+                    decision, repo, [], shadowed, [], recommend(decision), answer.mentions.get(key)
+                )
             outcome.paths.extend(paths)
             if decision.verdict.is_gap:
                 others = adviser.other_worktrees(decision, directory)
@@ -107,12 +108,13 @@ def _outcomes(engine: Engine, groups: dict[Answer, list[str]], notices: set[Noti
 def _files(groups: dict[Answer, list[str]], outcomes: list[Outcome]) -> list[FileUse]:
     """Instructions from the root down, then memory, then rules; a file that is extended before its extension."""
     uses = [use for answer in groups for use in answer.instructions]
-    loaded = [(o.decision.shortcut.order, file) for o in outcomes for file in reversed(o.decision.documents)]
+    served = dict.fromkeys([(o.decision.shortcut, o.decision.documents) for o in outcomes])
+    loaded = [(shortcut.order, file) for shortcut, files in served for file in reversed(files)]
     loaded.sort(key=lambda pair: (pair[0], segments(pair[1].holder)))
     uses += [use_of(file) for _, file in loaded]
-    for answer in groups:
-        for decision in (*answer.decisions.values(), *answer.out_of_scope):
-            uses += [use for look in decision.looks if look.document and (use := _passed_over(look, decision))]
+    distinct = {id(d.looks): d for answer in groups for d in (*answer.decisions.values(), *answer.out_of_scope)}
+    for decision in distinct.values():
+        uses += [use for look in decision.looks if look.document and (use := _passed_over(look, decision))]
     best: dict[Document, FileUse] = {}
     for use in uses:
         if use.document not in best or _RANK[use.state] < _RANK[best[use.document].state]:

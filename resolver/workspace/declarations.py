@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from resolver.formats.patterns import Folders
 from resolver.model.errors import Notice
-from resolver.model.paths import ROOT, fold, lineage, segments
+from resolver.model.paths import ROOT, fold, parent, segments, unknown_lineage
 from resolver.model.policy import POLICY_FILE, UNDECLARED, Standing, settle
 
 TYPE_CHECKING = False
@@ -36,15 +36,18 @@ class Declarations:
         self._lenders = {entry.lender: entry for entry in self.entries if entry.lender and entry.in_force(today)}
         self._covers: dict[tuple[int, ...], Cover] = {}
         # An entry is filed under the fixed start of each pattern, so a directory meets only the likely ones.
+        self._candidates: dict[str, list[int]] = {}
         self._filed: dict[str, set[int]] = {}
         for number, folders in enumerate(self.folders):
             for _, glob in folders.patterns:
                 self._filed.setdefault(fold("/".join(glob.fixed_start)) or ROOT, set()).add(number)
 
     def _likely(self, directory: str) -> list[int]:
-        if not self._filed:
-            return []
-        return sorted({number for step in lineage(fold(directory)) for number in self._filed.get(step, ())})
+        folded, known = fold(directory), self._candidates
+        for step in unknown_lineage(folded, known) if folded not in known else ():
+            above = known.get(parent(step), [])
+            known[step] = sorted({*above, *self._filed[step]}) if step in self._filed else above
+        return known[folded]
 
     def cover(self, directory: str, root_owned: bool) -> tuple[Cover, tuple[Notice, ...]]:
         """What covers the directory, and a notice for each entry that misses it by letter case alone."""
@@ -65,7 +68,7 @@ class Declarations:
     def naming(self, directory: str) -> str | None:
         """How the policy makes this directory a package, if it does."""
         names = segments(directory)
-        if self._include.names(names, any_depth=True):
+        if self._include.patterns and self._include.names(names, any_depth=True):
             return "[packages] include matches it"
         if directory in self._lenders:
             return f"{self._lenders[directory].place} inherits from it"
@@ -77,7 +80,7 @@ class Declarations:
 
 
 def _case_notice(entry: Declaration, directory: str) -> Notice | None:
-    if directory == fold(directory) and all(pattern == fold(pattern) for pattern in entry.repos):
+    if (text := "".join((directory, *entry.repos))) == fold(text):
         return None
     if not Folders(map(fold, entry.repos)).covers(segments(fold(directory))):
         return None

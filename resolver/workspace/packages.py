@@ -101,7 +101,7 @@ class Packages:
 
     def _identify(self, folder: Folder, above: Site, joined: list[Workspace], may_stand_alone: bool) -> Package | None:
         path = folder.path
-        declared = self._declarations.naming(path)
+        declared = None if joined else self._declarations.naming(path)
         is_submodule = path in above.submodules
         # Manifests are read only where they can matter: fixtures hold broken ones on purpose.
         if not (joined or may_stand_alone or declared or is_submodule or folder.has("go.mod")):

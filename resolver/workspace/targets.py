@@ -6,8 +6,7 @@ import os
 
 from resolver.model.decisions import Target
 from resolver.model.errors import Notice, OutsideRootError, UsageError
-from resolver.model.paths import ROOT, join, parent, segments, split
-from resolver.model.policy import POLICY_FILE
+from resolver.model.paths import ROOT, join, parent, segments, split, unknown_lineage
 from resolver.workspace.checkout import path_below, upwards
 from resolver.workspace.repository import Repository
 from resolver.workspace.root import Root, RootFinder
@@ -34,6 +33,7 @@ class Locator:
         self._repository: Repository | None = None
         self._first = ""
         self._directories: dict[str, str] = {}
+        self._plain: dict[str, bool] = {}
 
     @property
     def repository(self) -> Repository:
@@ -55,17 +55,16 @@ class Locator:
         listed: dict[str, tuple[str, dict[str, str]]] = {}
         for written in paths:
             folder, _, name = written.rpartition("/")
-            if (known := listed.get(folder)) and known[1].get(name) == FILE:  # most of a batch: a file beside the last
-                targets.append(Target(join(known[0], name), False))
+            known = listed.get(folder) or self._listing(folder)
+            if known and known[1].get(name) == FILE:  # most of a batch: a file that is there, by a plain path
+                listed[folder] = known
+                targets.append(Target._make((known[0] + name, False)))
                 continue
             absolute = self._absolute(written)
             if written.endswith(("/", os.sep)) or self._is_directory(absolute):
                 directories.append((absolute, written))
             else:
                 targets += self._file(absolute, written)
-                if folder and os.path.basename(absolute) == name and name not in (".", ".."):
-                    directory = self._directories[os.path.dirname(absolute)]
-                    listed[folder] = directory, self.repository.tree.entries(directory)
             self._warn_if_from_root(written, absolute)
         for absolute, written in sorted(directories):
             inner = self._repository and path_below(absolute, self._repository.root.path)
@@ -74,6 +73,21 @@ class Locator:
             else:
                 targets.append(Target(self._directory(absolute, written), True))
         return targets
+
+    def _listing(self, folder: str) -> tuple[str, dict[str, str]] | None:
+        """A folder's path from the root, with a final slash, and its entries; from listings alone, which serves if
+        no link, other spelling or other root is on the way."""
+        if not folder or self._repository is None:
+            return None
+        root, tree = self._repository.root, self._repository.tree
+        if not self._plain:
+            self._plain[ROOT] = self.finder.find(root.path) == root
+        path = path_below(folder if os.path.isabs(folder) else self.cwd + os.sep + folder.removeprefix("./"), root.path)
+        if not path or (path != ROOT and path.startswith("./")) or "//" in f"/{path}":
+            return None
+        for step in unknown_lineage(path, self._plain):
+            self._plain[step] = self._plain[parent(step)] and bool(tree.entries(step)) and not tree.is_other_root(step)
+        return (f"{path}/" * (path != ROOT), tree.entries(path)) if self._plain[path] else None
 
     def _file(self, absolute: str, written: str) -> list[Target]:
         """One target; or two for a link to a file elsewhere, since a write lands there."""
@@ -130,7 +144,7 @@ class Locator:
         return os.path.isdir(absolute)
 
     def _directory(self, absolute: str, written: str) -> str:
-        if absolute not in self._directories and not self._is_plain(absolute):
+        if absolute not in self._directories:
             root, real = self._rooted(absolute, written)
             if self._repository is None:
                 self._repository, self._first = Repository(root, WorkTree(root, self.finder)), written
@@ -143,25 +157,7 @@ class Locator:
             for name in segments(path_below(real, root.path) or ROOT):
                 path = self._as_listed(path, name)
             self._directories[absolute] = path
-            if self.finder.find(root.path) == root:
-                self._directories[root.path] = ROOT
         return self._directories[absolute]
-
-    def _is_plain(self, absolute: str) -> bool:
-        """Place a directory below a known one from listings alone, if no link and no other root is on the way."""
-        steps, above = [], absolute
-        while above not in self._directories:
-            above, name = os.path.split(above)
-            if not name:
-                return False
-            steps.append(name)
-        path, tree = self._directories[above], self.repository.tree
-        for name in reversed(steps):
-            entries = tree.entries(path := join(path, name))
-            if not entries or ".git" in entries or POLICY_FILE in entries:
-                return False
-            self._directories[above := os.path.join(above, name)] = path
-        return True
 
     def _rooted(self, absolute: str, written: str) -> tuple[Root, str]:
         real = os.path.realpath(absolute)

@@ -48,6 +48,12 @@ def monorepo(packages: int) -> Files:
         entries.append(_entry(f"packages/g{group}/*", "required", 'rules = ["testing-rules"]'))
         entries.append(_entry(f"packages/g{group}/p{group}*", "exempt", exemption))
     yield "context-rules.toml", "version = 1\n" + "".join(entries)
+    # godharness finds rules that lie in packages only through a glob, which makes it walk the tree.
+    yield "godharness.yaml", 'version: 1\nstandards: ["**/standards/*.md"]\n'
+    yield (
+        "packages/g3/p3/standards/p3.md",
+        '---\nid: p3\ntitle: P3\npaths: ["packages/g3/p3/**"]\n---\n\n## Rule\n\nTest.\n',
+    )
     for number in range(packages):
         home = f"packages/g{number % _GROUPS}/p{number}"
         yield f"{home}/package.json", json.dumps({"name": f"@bench/p{number}", "scripts": {"test": "vitest run"}})

@@ -57,7 +57,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     plain = [Call(["rulewalk", "resolve", TARGET], root, says=b"OK:") for root in (small, large)]
     yield Row("`resolve PATH`, 5,000 packages", plain[1], "itself at 500", plain[0], 1.15)
     for size, call in zip(("500", "5,000"), plain, strict=True):
-        native = Call(["godharness", "context", "--paths", TARGET], call.cwd)
+        native = Call(["godharness", "context", "--paths", TARGET], call.cwd, says=b'"p3"')
         yield Row(f"`resolve PATH`, {size} packages", call, "`godharness context`", native, rounds=11)
 
     paths = subprocess.run(["git", "ls-files", "-z"], cwd=large, capture_output=True, check=True).stdout

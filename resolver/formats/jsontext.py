@@ -32,9 +32,7 @@ class _Settings:
 def loads(text: str) -> Any:
     body = text.strip(" \t\r\n")
     try:
-        from _json import make_scanner
-
-        value, end = make_scanner(_Settings)(body, 0)  # type: ignore[arg-type]
+        value, end = __import__("_json").make_scanner(_Settings)(body, 0)
         if end == len(body):
             return value
     except Exception:

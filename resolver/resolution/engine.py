@@ -85,8 +85,8 @@ class Engine:
         answer.notices += [*repository.packages.site(directory).notices, *case_notices]
         answer.notices += [n for above in lineage(directory) for n in repository.library.shelf(above).notices]
         for shortcut in self.asked or (*STANDARD, *cover.shortcuts):
-            if shortcut.key not in answer.decisions:
-                answer.decisions[shortcut.key] = self._decide(answer.subject, shortcut, step)
+            if (key := shortcut.key) not in answer.decisions:
+                answer.decisions[key] = self._decide(answer.subject, shortcut, step)
         if not self.asked:
             stack = Stack(repository, answer.subject)
             answer.instructions, answer.imports = list(stack.uses.values()), stack.imports

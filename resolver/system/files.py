@@ -22,7 +22,7 @@ def read(path: str, limit: int) -> bytes:
             if status.st_size > limit:
                 raise too_large(limit)
             data = os.read(descriptor, status.st_size + 1)
-            while len(data) <= limit and (more := os.read(descriptor, 1 << 16)):
+            while status.st_size != len(data) <= limit and (more := os.read(descriptor, 1 << 16)):
                 data += more
         finally:
             os.close(descriptor)

@@ -15,6 +15,7 @@ from resolver.workspace.tree import DIRECTORY
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from resolver.workspace.declarations import Declarations
+    from resolver.workspace.ecosystems import Ecosystem
     from resolver.workspace.ecosystems.folder import Manifest, Workspace
     from resolver.workspace.tree import Tree
 
@@ -84,8 +85,11 @@ class Packages:
         folder = Folder(self._tree, directory)
         in_fixture = above.in_fixture or is_fixture_folder(name)
         in_showcase = above.in_showcase or is_showcase_folder(name)
-        joined, started = _workspaces(folder, above.workspaces, may_start=not (in_fixture or in_showcase))
-        package = self._identify(folder, above, joined, may_stand_alone=above.hosts_standalones and not in_fixture)
+        present = ecosystems.present(folder.entries)
+        joined, started = _workspaces(folder, present, above.workspaces, may_start=not (in_fixture or in_showcase))
+        package = self._identify(
+            folder, present, above, joined, may_stand_alone=above.hosts_standalones and not in_fixture
+        )
         if package and (self._declarations.excludes(directory) or self._tree.is_ignored(directory)):
             package = None
         return Site(
@@ -99,14 +103,16 @@ class Packages:
             above.notices + self._notices(folder),
         )
 
-    def _identify(self, folder: Folder, above: Site, joined: list[Workspace], may_stand_alone: bool) -> Package | None:
+    def _identify(
+        self, folder: Folder, present: list[Ecosystem], above: Site, joined: list[Workspace], may_stand_alone: bool
+    ) -> Package | None:
         path = folder.path
         declared = None if joined else self._declarations.naming(path)
         is_submodule = path in above.submodules
         # Manifests are read only where they can matter: fixtures hold broken ones on purpose.
         if not (joined or may_stand_alone or declared or is_submodule or folder.has("go.mod")):
             return None
-        manifests = [found for ecosystem in ecosystems.present(folder.entries) for found in ecosystem.manifests(folder)]
+        manifests = [found for ecosystem in present for found in ecosystem.manifests(folder)]
         if joined:
             return _package(path, "workspace", f"{joined[0].file} lists it ({joined[0].tool})", manifests, joined)
         if is_submodule:
@@ -124,7 +130,7 @@ class Packages:
 
 
 def _workspaces(
-    folder: Folder, enclosing: tuple[Workspace, ...], may_start: bool
+    folder: Folder, present: list[Ecosystem], enclosing: tuple[Workspace, ...], may_start: bool
 ) -> tuple[list[Workspace], list[Workspace]]:
     """The workspaces that the folder is a member of, and those that start in it."""
     joined = [workspace for workspace in enclosing if workspace.includes(folder)]
@@ -132,7 +138,7 @@ def _workspaces(
     followed = {workspace.tool for workspace in joined if workspace.nests}
     started = [
         workspace
-        for ecosystem in (ecosystems.present(folder.entries) if may_start or followed else ())
+        for ecosystem in (present if may_start or followed else ())
         for workspace in ecosystem.workspaces(folder, joined)
         if may_start or workspace.tool in followed
     ]

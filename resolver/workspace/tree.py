@@ -106,6 +106,8 @@ class Tree:
         return ROOT, segments(inside)
 
     def read(self, path: str, limit: int) -> bytes:
+        if self.kind(path) == FILE:
+            return self._read(path, limit)
         real = self.follow(path)
         kind = self.kind(real)
         if kind is None:

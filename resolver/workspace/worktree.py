@@ -43,7 +43,7 @@ class WorkTree(Tree):
         found: dict[str, str] = {}
         try:
             with os.scandir(self.absolute(directory)) as scan:
-                found = {e.name: FILE if e.is_file(follow_symlinks=False) else _kind(e) for e in scan}
+                found = {e.name: FILE if not e.is_symlink() and e.is_file() else _kind(e) for e in scan}
         except OSError as error:
             if directory not in self._off_disk:
                 self.unlistable[directory] = error.strerror or "unknown error"

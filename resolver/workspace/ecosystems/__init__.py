@@ -32,6 +32,7 @@ _BY_NAME = {name: module for module, names in _FILES.items() for name in names.s
 _BY_SUFFIX = dict.fromkeys((".sln", ".slnx", ".csproj", ".fsproj", ".vbproj"), "dotnet")
 _BY_SUFFIX |= dict.fromkeys((".gemspec", ".cabal"), "other")
 _SUFFIXES = tuple(_BY_SUFFIX)
+_loaded: dict[str, Ecosystem] = {}
 
 
 def present(names: Iterable[str]) -> list[Ecosystem]:
@@ -41,4 +42,6 @@ def present(names: Iterable[str]) -> list[Ecosystem]:
         for name in names
         if name in _BY_NAME or name.endswith(_SUFFIXES)
     }
-    return [__import__(f"{__name__}.{module}", fromlist=["manifests"]) for module in _FILES if module in modules]
+    for module in modules.difference(_loaded):
+        _loaded[module] = __import__(f"{__name__}.{module}", fromlist=["manifests"])
+    return [_loaded[module] for module in _FILES if module in modules] if modules else []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from resolver.formats import jsontext
 from resolver.formats.globs import ANY_DEPTH, Allowance, Glob, needing_one_more
 from resolver.model.errors import FormatError, Notice, UnusableError
 from resolver.model.paths import ROOT, join, normalise, relative, segments
@@ -55,7 +56,7 @@ class Folder:
         self._parsed: dict[str, Any] = {}
 
     def has(self, *names: str) -> bool:
-        return any(name in self.entries for name in names)
+        return not self.entries.keys().isdisjoint(names)
 
     def ending(self, *suffixes: str) -> list[str]:
         return sorted(n for n, kind in self.entries.items() if n.endswith(suffixes) and kind != DIRECTORY)
@@ -177,8 +178,6 @@ def name_at(data: object, *keys: str) -> str | None:
 
 
 def json_object(text: str, relaxed: bool = False) -> dict[str, Any]:
-    from resolver.formats import jsontext
-
     data = jsontext.loads_relaxed(text) if relaxed else jsontext.loads(text)
     if not isinstance(data, dict):
         raise FormatError("it is not a JSON object", 1)

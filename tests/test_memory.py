@@ -261,11 +261,15 @@ def test_a_purge_leaves_the_text_nowhere_and_the_gate_accepts_it(mono):
 @pytest.mark.parametrize("damage", ["{", "[]", "", '{"v": 2}', "edited"])
 def test_a_damaged_record_is_named_and_the_rest_still_work(mono, damage):
     repo = mono()
-    broken, sound = repo.remember(KEY, "One word."), repo.remember("@memory:x", "Another word.")
+    old, broken, sound = (
+        repo.remember(KEY, "Old word."),
+        repo.remember(KEY, "One word."),
+        repo.remember("@memory:x", "Another word."),
+    )
     repo.commit()
     (path,) = [path for path in store(repo, "records") if broken in path.name]
     path.write_text(path.read_text().replace("One", "Two") if damage == "edited" else damage)
-    assert (repo.records(), codes(repo.memory("list"))) == ({sound: "accepted"}, ["damaged-record"])
+    assert (repo.records(), codes(repo.memory("list"))) == ({old: "superseded", sound: "accepted"}, ["damaged-record"])
     assert repo.recall("word") == (["@memory:x"], ["damaged"]) and broken in repo.refused("approve", broken)
     assert repo.findings("damaged-record") and repo.findings("history-rewritten", *BASE, exit=1)
 

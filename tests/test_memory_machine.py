@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 import resolver
-from resolver.memory import deciding, proposing
+from resolver.memory import amending, deciding, proposing
 from resolver.memory.desk import Desk
 from resolver.memory.recall import recall
 from resolver.model.errors import RefusalError
@@ -68,7 +68,8 @@ class TwoBranches(RuleBasedStateMachine):
             else:
                 deciding.approve(desk, [card.id], action == "replace")
                 self.approved.add(card.entry.text.split()[1])
-                assert action == "replace" or "human" not in (card.page.text or "") or "<<<" in card.page.text
+                replaces_a_person = "human" in (card.page.text or "") and "<<<" not in card.page.text
+                assert action == "replace" or not (replaces_a_person and card.entry.record.author.agent)
         except RefusalError:
             assert self.repos[side].snapshot() == before
 
@@ -77,6 +78,14 @@ class TwoBranches(RuleBasedStateMachine):
         repo, word = self.repos[side], self.word("human")
         repo.write({KEYS[key]: repo.snapshot().get(KEYS[key], b"").decode() + f"text {word}\n"})
         self.human[side].add(word)
+
+    @rule(side=sides, key=keys)
+    def edit_as_a_lead(self, side, key):
+        desk, word = self.desk(side), self.word("human")
+        with contextlib.suppress(RefusalError):
+            base = amending.open_for_edit(desk, desk.cards(), key, ".")
+            amending.edit(desk, key, ".", f"text {word}", None, base)
+            self.human[side].add(word)
 
     @precondition(lambda self: self.count)
     @rule(kept=st.sampled_from(["ours", "theirs", "both"]))
@@ -107,7 +116,7 @@ class TwoBranches(RuleBasedStateMachine):
             note = resolver.show("@memory:note", cwd=repo.root) + str(recall(Locator(str(repo.root)), "text").results)
             assert set(re.findall(r"agent\d+x", note + resolver.show(cwd=repo.root))) <= self.approved
             if self.desk(side).cards().store.thread(proposing.parse_key("@memory:note"), ".").in_state("contested"):
-                assert "agent" not in note or "rulewalk-record" not in note
+                assert "rulewalk-record" not in note
 
     @invariant()
     def a_persons_text_is_never_lost(self):

@@ -85,9 +85,11 @@ def threads(records: Iterable[Proposal], events: Iterable[Event]) -> list[Thread
         by_record.setdefault(event.record, []).append(event)
     by_key: dict[object, list[Entry]] = {}
     for record in sorted(records, key=lambda record: (record.at, record.id)):
-        entry = _replayed(record, by_record.get(record.id, []))
+        entry = _replayed(record, by_record.pop(record.id, []))
         by_key.setdefault((entry.package, record.shortcut.key), []).append(entry)
-    return [_thread(entries, order) for entries in by_key.values()]
+    # The approval of a record that is damaged still supersedes: its predecessor must not come back.
+    orphans = [event for events in by_record.values() for event in events if event.action == m.APPROVED]
+    return [_thread(entries, order, orphans) for entries in by_key.values()]
 
 
 def _replayed(record: Proposal, events: list[Event]) -> Entry:
@@ -107,12 +109,12 @@ def moved(path: str, old: str, new: str) -> str:
     return join(new, relative(path, old)) if within(path, old) else path
 
 
-def _thread(entries: list[Entry], order: _Order) -> Thread:
+def _thread(entries: list[Entry], order: _Order, orphans: list[Event]) -> Thread:
     # For each record, the decisions that no later one has overturned.
     standing = [order.latest(entry.made(m.APPROVED, m.REJECTED)) for entry in entries]
     approvals = [event for events in standing for event in events if event.action == m.APPROVED]
     ended = {entry.record.id for entry in entries if entry.made(m.REVOKED, m.PURGED)}
-    latest = [event for event in order.latest(approvals) if event.record not in ended]
+    latest = [event for event in order.unfollowed(approvals, approvals + orphans) if event.record not in ended]
     live = {event.record for event in latest}
     # A revocation that an approval did not know of wins over it, until a lead has seen both.
     revocations = [event for entry in entries for event in entry.made(m.REVOKED)]

@@ -13,7 +13,9 @@ def main() -> None:
     if code is None:
         from resolver.cli import app
 
-        sys.exit(app.run(sys.argv[1:]))
+        code = app.run(sys.argv[1:])
+        gc.freeze()  # or the interpreter would walk all that the run built, on its way out
+        sys.exit(code)
     if sys.gettrace() or sys.getprofile() or "subprocess" in sys.modules:
         sys.exit(code)
     os._exit(code)  # all output is written, and tearing the interpreter down takes a tenth of the call

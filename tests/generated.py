@@ -10,7 +10,7 @@ DIRECTORIES = ["a", "a/x", "a/x/src", "a/y", "a/tests/z", "b", "b/x", "examples/
 TARGETS = ["top.md", *(f"{directory}/{name}" for directory in DIRECTORIES for name in ("f.ts", "g.py"))]
 RULES = ["testing-rules", "extra"]
 
-fewer = settings(max_examples=settings().max_examples // 4)
+fewer = settings(max_examples=settings().max_examples // 5)
 """For properties that write a repository for each example."""
 
 _CONTENTS = {

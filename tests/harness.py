@@ -1,5 +1,6 @@
 """Real git repositories, and the real command run in them with a scratch home and a clean environment."""
 
+import io
 import json
 import os
 import re
@@ -7,13 +8,17 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from contextlib import chdir, redirect_stdout
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import jsonschema
 import pytest
 import tomli_w
 from referencing import Registry
+
+from resolver.cli import app
 
 PROJECT = Path(__file__).parent.parent
 COMMAND = shutil.which("rulewalk", path=sysconfig.get_path("scripts"))
@@ -179,11 +184,18 @@ class Repo:
     def memory(self, *arguments, **options):
         return self.json("memory", "memory", *arguments, **options)
 
-    def propose(self, key, text, *arguments, env=AGENT, **options):
-        return self.memory("propose", key, "--text", text, "--why", "Seen", *arguments, env=env, **options)["id"]
+    def propose(self, key, text, *arguments, env=AGENT, cwd="."):
+        return self._set_up("propose", key, "--text", text, "--why", "Seen", *arguments, env=env, cwd=cwd)
 
     def remember(self, key, text, *arguments, **options):
-        return self.memory("approve", self.propose(key, text, *arguments, **options))["id"]
+        return self._set_up("approve", self.propose(key, text, *arguments, **options), env={}, cwd=".")
+
+    def _set_up(self, *arguments, env, cwd):
+        """A memory command that only prepares a test. It runs in this process, to spare the suite a start-up."""
+        output = io.TextIOWrapper(io.BytesIO())
+        with mock.patch.dict(os.environ, self.env | env, clear=True), chdir(self.root / cwd), redirect_stdout(output):
+            assert app.run(["memory", *arguments, "--json"]) == 0
+        return json.loads(output.buffer.getvalue())["id"]
 
     def refused(self, *arguments, **options):
         """The reason for a memory action's refusal, which must have changed nothing."""

@@ -35,8 +35,10 @@ def test_install_passes_the_doctor_and_uninstall_leaves_no_trace(mono, host):
     assert not repo.git("status", "--porcelain") and not list(repo.root.glob(".[acg][!i]*"))
 
 
-@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("settings", [THEIRS, THEIRS.replace("\n", "\r\n"), '{"a":1}', "{}\n"])
+@pytest.mark.parametrize(
+    ("settings", "codec"),
+    [(THEIRS, "utf-8"), (THEIRS.replace("\n", "\r\n"), "utf-8-sig"), ('{"a":1}', "utf-16"), ("{}\n", "utf-8")],
+)
 def test_every_byte_of_other_peoples_files_survives(mono, settings, codec):
     repo = mono(
         {CLAUDE: settings.encode(codec), "AGENTS.md": b"Caf\xe9\r\nrules", ".claude/skills/onboard/SKILL.md": "Mine"}

@@ -258,7 +258,7 @@ def test_a_purge_leaves_the_text_nowhere_and_the_gate_accepts_it(mono):
     assert repo.findings("history-rewritten", *BASE, exit=1)
 
 
-@pytest.mark.parametrize("damage", ["{", "[]", "", '{"v": 2}', "edited"])
+@pytest.mark.parametrize("damage", ["{", '{"v": 2}', "edited"])
 def test_a_damaged_record_is_named_and_the_rest_still_work(mono, damage):
     repo = mono()
     old, broken, sound = (

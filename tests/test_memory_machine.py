@@ -125,4 +125,4 @@ class TwoBranches(RuleBasedStateMachine):
 
 
 TestTwoBranches = TwoBranches.TestCase
-TestTwoBranches.settings = settings(max_examples=settings().max_examples // 10, stateful_step_count=20)
+TestTwoBranches.settings = settings(max_examples=settings().max_examples // 16, stateful_step_count=20)

@@ -17,13 +17,13 @@ from resolver.model.documents import Document
 from resolver.model.errors import GitError
 from resolver.model.findings import WARNING, Finding
 from resolver.model.packages import Package
-from resolver.model.paths import parent
+from resolver.model.paths import ROOT, parent
 from resolver.model.policy import POLICY_FILE, REQUIRED, Declaration
+from resolver.model.shortcuts import RULE
 from resolver.resolution.engine import Engine
 from resolver.system import git
-from resolver.workspace import ecosystems
+from resolver.workspace import documents, ecosystems
 from resolver.workspace.census import Census
-from resolver.workspace.documents import is_followable
 from resolver.workspace.gittree import GitTree
 from resolver.workspace.repository import Repository
 from resolver.workspace.tree import DIRECTORY, FILE
@@ -51,7 +51,12 @@ class Change:
         names = {os.path.basename(path) for path in self.paths}
         if self.edits_policy or names & _SHAPING_FILES or ecosystems.present(names):
             return True
-        return any(self.head.tree.kind(path) != FILE or is_followable(path) for path in self.paths)
+        return any(self.head.tree.kind(path) != FILE or self._may_stop_serving(path) for path in self.paths)
+
+    def _may_stop_serving(self, path: str) -> bool:
+        """Any prose may be a rule, through a link. One that has text, and no scope, serves as it did."""
+        file = documents.load(self.head.tree, path, RULE, ROOT) if documents.is_followable(path) else None
+        return bool(file and (file.problem or file.scope))
 
     @cached_property
     def base_as_committed(self) -> Repository:

@@ -43,8 +43,8 @@ def rows(scratch: Path) -> Iterator[Row]:
     small, large = (made.create(scratch / f"packages-{n}", made.monorepo(n)) for n in (500, 5000))
     bare, sessions = Call(["python", "-c", "pass"], small), itertools.count()
 
-    def first_edit() -> bytes:
-        tool = {"tool_name": "Edit", "tool_input": {"file_path": str(small / TARGET)}}
+    def first_edit(path: Path = small / TARGET) -> bytes:
+        tool = {"tool_name": "Edit", "tool_input": {"file_path": str(path)}}
         event = {"session_id": f"{os.getpid()}-{next(sessions)}", "cwd": str(small), "hook_event_name": "PreToolUse"}
         return json.dumps(event | tool).encode()
 
@@ -88,6 +88,8 @@ def rows(scratch: Path) -> Iterator[Row]:
     ]
     yield Row("`memory recall`, 10,000 notes, warm", recall[1], "`python -c pass`", bare, 15, 100, rounds=21)
     yield Row("`memory recall`, 10,000 notes, warm", recall[1], "itself at 1,000", recall[0], 10, rounds=11)
+    indexing = Call(hook.words, noted[1], lambda: first_edit(noted[1] / "packages/p1/a.ts"), says=b"Notes in scope")
+    yield Row("`hook claude`, first edit, 10,000 notes", indexing, "`python -c pass`", bare, 4.5, 30)
     yield from _tenfold(scratch)
 
 

@@ -137,8 +137,12 @@ def _with_context(answer: Reply, host: Host, event: Event, visits: list[_Visit],
 
 def _packed(visits: list[_Visit], empty: parcel.Parcel) -> parcel.Parcel:
     for visit in visits:
-        empty.add(indexed(visit.result, visit.engine, visit.targets))
+        _pack(visit, empty)
     return empty
+
+
+def _pack(visit: _Visit, into: parcel.Parcel) -> None:
+    into.add(indexed(visit.result, visit.engine, visit.targets, lambda index: into.has_said(visit.result, index)))
 
 
 def _known_to_the_host(host: Host, event: Event, visit: _Visit, sent: ledger.Ledger) -> ledger.Receipts:

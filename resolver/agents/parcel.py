@@ -52,7 +52,7 @@ class Parcel:
                 line = f"{safe.line(file.path)} applies too; it has the same text as a file that you were sent.\n"
                 self._put(line, delivered(result, file))
         self._add_files(result, files, notes)
-        self._say(show.note_index(result), result)
+        self._say(show.note_index(result), result, result.notes.identity if result.notes else None)
         if len(self._parts) > start:
             self._parts.insert(start, heading)
 
@@ -81,9 +81,11 @@ class Parcel:
             self._put(sections[file], delivered(result, file))
 
     def _say(self, text: str, result: Result, identity: str | None = None) -> None:
-        key = (SAID, result.root.path, identity or text)
-        if text and key not in self.receipts and not self._ledger.has(key):
-            self._put(text, {key: ""})
+        if text and not self.has_said(result, identity or text):
+            self._put(text, {(SAID, result.root.path, identity or text): ""})
+
+    def has_said(self, result: Result, identity: str) -> bool:
+        return (key := (SAID, result.root.path, identity)) in self.receipts or self._ledger.has(key)
 
     def _has(self, kind: str, result: Result, file: Document) -> bool:
         return self._ledger.has(file_key(kind, result, file), file.sha256)

@@ -9,14 +9,14 @@ from resolver.model.shortcuts import MEMORY, Shortcut
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from resolver.model.decisions import Target
     from resolver.resolution.engine import Engine
     from resolver.resolution.result import Result
 
-MAX_LISTED = 20
-_MAX_OPENED = 60
+MAX_LISTED = 12
+_MAX_OPENED = 36
 
 
 class Listed(Record):
@@ -29,16 +29,23 @@ class NoteIndex(Record):
     listed: list[Listed]
     unlisted: int
     """How many more files there are. They were not opened, so some may be withheld."""
+    identity: str
+    """The same for any two indexes that were drawn from the same files."""
 
 
-def indexed(result: Result, engine: Engine, targets: Iterable[Target]) -> Result:
-    """The nearest notes come first. With no review store, none is opened."""
+def indexed(
+    result: Result, engine: Engine, targets: Iterable[Target], is_known: Callable[[str], bool] | None = None
+) -> Result:
+    """The nearest notes come first. None is opened if there is no review store, or the caller has this index."""
     library = engine.repository.library
     steps = {step for directory in {target.directory for target in targets} for step in lineage(directory)}
     holders = [] if engine.asked else sorted(steps, key=lambda step: (-len(segments(step)), step))
     files = [
         (holder, name) for holder in holders for name in library.files(holder, MEMORY) if name[-3:].lower() == ".md"
     ]
+    identity = repr((files[:_MAX_OPENED], len(files)))
+    if is_known and is_known(identity):
+        return result
     loaded = {use.document.path for use in result.files if use.state == LOADED}
     listed, seen, looked = list[Listed](), set[tuple[str, str]](), 0
     for holder, name in files[:_MAX_OPENED]:
@@ -53,4 +60,4 @@ def indexed(result: Result, engine: Engine, targets: Iterable[Target]) -> Result
         file = library.note(holder, name) if library.has_store else None
         if not (file and (file.problem or file.withheld)):
             listed.append(Listed(shortcut, holder, file.entry.record.cues if file and file.entry else ()))
-    return result._replace(notes=NoteIndex(listed, len(files) - looked))
+    return result._replace(notes=NoteIndex(listed, len(files) - looked, identity))

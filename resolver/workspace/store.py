@@ -96,9 +96,10 @@ class Store:
         except UnusableError:
             return None
 
-    def _entries(self, folder: str) -> list[tuple[str, str]]:
+    def _entries(self, folder: str, start: str | None = None) -> list[tuple[str, str]]:
         try:
-            return sorted(self._tree.entries(self._tree.follow(f"{STORE}/{folder}")).items())
+            real = self._tree.follow(f"{STORE}/{folder}")
+            return sorted((self._tree.entries_of_one(real, start) if start else self._tree.entries(real)).items())
         except UnusableError:
             return []
 
@@ -124,7 +125,7 @@ class Store:
         return bucket
 
     def _read_folder(self, folder: str, start: str, bucket: Bucket) -> None:
-        names = dict(self._entries(f"{folder}/{start}"))
+        names = dict(self._entries(folder, start))
         for name in names:
             if not took_effect(name, names):
                 continue

@@ -60,6 +60,10 @@ class Tree:
                 self._entries[step] = self._list(step) if self.kind(step) == DIRECTORY else {}
         return self._entries[directory]
 
+    def entries_of_one(self, directory: str, name: str) -> dict[str, str]:
+        """Those of one folder in a directory that may have thousands, which a tree can then avoid listing."""
+        return self.entries(self.follow(join(directory, name)))
+
     def kind(self, path: str) -> str | None:
         if path == ROOT:
             return DIRECTORY

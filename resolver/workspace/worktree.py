@@ -55,6 +55,15 @@ class WorkTree(Tree):
                     self._off_disk.add(join(directory, name))
         return found
 
+    def entries_of_one(self, directory: str, name: str) -> dict[str, str]:
+        path = join(directory, name)
+        if path not in self._entries and directory not in self._entries and self.kind(directory) == DIRECTORY:
+            mount, absolute = self._mounts[parent(directory)], self.absolute(path)
+            if not mount.omitted and os.name == "posix" and os.path.isdir(absolute) and not os.path.islink(absolute):
+                self._mounts[directory] = mount
+                self._entries[path] = self._list(path)
+        return self._entries.get(path) or super().entries_of_one(directory, name)
+
     def _mount(self, directory: str, marked: bool) -> _Mount:
         checkout = checkout_at(self.absolute(directory)) if marked else None
         if directory != ROOT and checkout is None:

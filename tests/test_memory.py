@@ -26,7 +26,7 @@ def test_versions_supersede_and_can_be_revoked_and_restored(mono):
         {first: 1, second: 2},
     )
     assert "restore" in repo.refused("approve", first)
-    repo.memory("revoke", second[:6], "--why", "Wrong")
+    repo.memory("revoke", second[:9], "--why", "Wrong")
     assert not (repo.root / NOTE).parent.exists() and repo.records()[first] == "superseded"
     assert repo.memory("restore", first, env=AGENT)["state"] == "proposed"
     assert repo.memory("restore", first)["version"] == 3 and repo.read(NOTE).endswith("\nOne.\n")

@@ -11,7 +11,6 @@ from resolver.model.errors import OutsideRootError, UsageError
 from resolver.model.record import Record
 from resolver.render import decisions, safe, show, style
 from resolver.resolution.engine import Engine
-from resolver.resolution.notes import indexed
 from resolver.resolution.result import gather
 from resolver.workspace.targets import Locator
 
@@ -135,14 +134,10 @@ def _with_context(answer: Reply, host: Host, event: Event, visits: list[_Visit],
     return answer._replace(context=packed.text)
 
 
-def _packed(visits: list[_Visit], empty: parcel.Parcel) -> parcel.Parcel:
+def _packed(visits: list[_Visit], into: parcel.Parcel) -> parcel.Parcel:
     for visit in visits:
-        _pack(visit, empty)
-    return empty
-
-
-def _pack(visit: _Visit, into: parcel.Parcel) -> None:
-    into.add(indexed(visit.result, visit.engine, visit.targets, lambda index: into.has_said(visit.result, index)))
+        into.add(visit.result, visit.engine, visit.targets)
+    return into
 
 
 def _known_to_the_host(host: Host, event: Event, visit: _Visit, sent: ledger.Ledger) -> ledger.Receipts:

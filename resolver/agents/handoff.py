@@ -25,15 +25,7 @@ Json = dict[str, Any]
 def since(manifest: Json, root: str | None) -> Since:
     repository = _repository(manifest, root)
     changes = {use["path"]: how for use in manifest["files"] if (how := _change(repository, use))}
-    # Where a call named its shortcuts, the other files were never its to load.
-    paths = {path for call in manifest.get("recorded", ()) if not call["shortcuts"] for path in call["paths"]}
-    engine, known = (
-        Engine(repository, "read"),
-        {use["path"] for use in manifest["files"] if use["state"] == LOADED or use["reason"] == OVER_BUDGET},
-    )
-    now = {file.real for target in _targets(repository, sorted(paths)) for file in engine.answer(target).loaded}
-    known = {repository.library.document(p, *kind_and_holder(p)).real for p in map(normalise, known) if p}
-    changes |= dict.fromkeys(sorted(now - known), "applies now, and was not loaded")
+    changes |= dict.fromkeys(_newly_in_scope(repository, manifest), "applies now, and was not loaded")
     closed = [number for number, decision in enumerate(manifest["context_decisions"]) if _closed(repository, decision)]
     return Since(repository.root.path, identity.head(repository.root.path), changes, closed)
 
@@ -43,12 +35,22 @@ def _repository(manifest: Json, root: str | None) -> Repository:
     here = Locator(root).repository
     if root or not os.path.isdir(manifest["root"]):
         return here
-    with contextlib.suppress(GitError):
-        for head in {call["head"] for call in manifest.get("recorded", ())[:1] if (call["head"] or "").isalnum()}:
+    head = next((call["head"] for call in manifest.get("recorded", ())), None) or ""
+    if head.isalnum() and here.root.checkout and here.root.checkout.top == here.root.path:
+        with contextlib.suppress(GitError):
             git.run(here.root.path, "cat-file", "-e", head)
-            if here.root.checkout and here.root.checkout.top == here.root.path:
-                return here
+            return here
     return Locator(manifest["root"]).repository
+
+
+def _newly_in_scope(repository: Repository, manifest: Json) -> list[str]:
+    # Where a call named its shortcuts, the other files were never its to load.
+    paths = {path for call in manifest.get("recorded", ()) if not call["shortcuts"] for path in call["paths"]}
+    engine = Engine(repository, "read")
+    now = {file.real for target in _targets(repository, sorted(paths)) for file in engine.answer(target).loaded}
+    seen = (use["path"] for use in manifest["files"] if use["state"] == LOADED or use["reason"] == OVER_BUDGET)
+    then = {repository.library.document(path, *kind_and_holder(path)).real for path in map(normalise, seen) if path}
+    return sorted(now - then)
 
 
 def _change(repository: Repository, use: Json) -> str | None:

@@ -5,11 +5,14 @@ from __future__ import annotations
 from resolver.agents.ledger import FILE, NAMED, SAID, STOPPED, TEXT
 from resolver.render import decisions, safe, show, style
 from resolver.render.show import size
+from resolver.resolution.notes import indexed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from resolver.agents.ledger import Key, Ledger, Receipts
+    from resolver.model.decisions import Target
     from resolver.model.documents import Document
+    from resolver.resolution.engine import Engine
     from resolver.resolution.result import Outcome, Result
 
 _TO_READ = "No room for these; read them before you edit:\n"
@@ -37,7 +40,8 @@ class Parcel:
     def text(self) -> str:
         return "".join([*self._parts, _MORE * self._is_cut])
 
-    def add(self, result: Result) -> None:
+    def add(self, result: Result, engine: Engine, targets: list[Target]) -> None:
+        result = indexed(result, engine, targets, lambda identity: self._has_said(result, identity))
         start, heading = len(self._parts), f"rulewalk context for {_subject(result)}:\n"
         self._room -= size(heading)
         files = unsent(self._ledger, result)
@@ -81,10 +85,10 @@ class Parcel:
             self._put(sections[file], delivered(result, file))
 
     def _say(self, text: str, result: Result, identity: str | None = None) -> None:
-        if text and not self.has_said(result, identity or text):
+        if text and not self._has_said(result, identity or text):
             self._put(text, {(SAID, result.root.path, identity or text): ""})
 
-    def has_said(self, result: Result, identity: str) -> bool:
+    def _has_said(self, result: Result, identity: str) -> bool:
         return (key := (SAID, result.root.path, identity)) in self.receipts or self._ledger.has(key)
 
     def _has(self, kind: str, result: Result, file: Document) -> bool:

@@ -7,7 +7,7 @@ from resolver.formats import jsontext
 from resolver.model import digest, shortcuts
 from resolver.model.errors import FormatError
 from resolver.model.memory import ACTIONS, EVENTS, FORMAT_VERSION, RECORDS, TYPES, Actor, Event, Evidence, Proposal
-from resolver.model.paths import normalise
+from resolver.model.paths import MAX_PATH, normalise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     Test = Callable[[Any], bool]
 
 ID_LENGTH, BUCKET_LENGTH = 12, 3
-_MAX_PATH = 4096
 _HEX = frozenset("0123456789abcdef")
 
 
@@ -51,7 +50,7 @@ def _count(value: object) -> bool:
 
 
 def _path(value: object) -> bool:
-    return isinstance(value, str) and len(value) <= _MAX_PATH and normalise(value) == value
+    return isinstance(value, str) and len(value) <= MAX_PATH and normalise(value) == value
 
 
 def _maybe(test: Test) -> Test:

@@ -12,7 +12,7 @@ from resolver.formats import encoding
 from resolver.memory.desk import refuse_secrets
 from resolver.model.errors import RefusalError, UnusableError
 from resolver.model.memory import Evidence
-from resolver.model.paths import normalise, segments
+from resolver.model.paths import is_private, normalise
 from resolver.model.shortcuts import in_context_folder
 from resolver.workspace import freshness
 from resolver.workspace.repository import Repository
@@ -84,7 +84,7 @@ def _read(repository: Repository, path: str) -> tuple[str, bytes]:
     tree = repository.tree
     try:
         path = tree.follow(path)
-        if ".git" in segments(path) or path.rpartition("/")[2].lower().startswith(".env"):
+        if is_private(path):
             raise RefusalError(f"{path} may hold credentials, so it is not evidence; cite the code that reads it")
         if tree.is_ignored(path, False):
             raise RefusalError(f"git ignores {path}, so teammates cannot check it; cite a tracked file")

@@ -114,7 +114,7 @@ class _Survey:
             pending += [
                 join(folder, n) for n, kind in tree.entries(folder).items() if kind == DIRECTORY and n[0] != "."
             ]
-        names = [name for name in library.files(holder, MEMORY) if name[-3:].lower() == ".md" and name.isprintable()]
+        names = [name for name in library.pages(holder, MEMORY) if name.isprintable()]
         for folder in {parent(f"{written}/{name}") for name in names}.difference(pending):  # reached through a link
             self._watch(folder)
         return {name: self._watch(f"{written}/{name}") for name in names}

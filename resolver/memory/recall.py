@@ -53,7 +53,7 @@ def hit(repository: Repository, file: Document, name: str) -> Hit:
 def everything(repository: Repository) -> list[tuple[Hit, Document]]:
     """Every usable note, withheld or not."""
     library, census = repository.library, Census(repository)
-    names = [(holder, name) for holder in census.directories for name in library.files(holder, MEMORY)]
-    files = [(library.note(holder, name), name) for holder, name in names if name.lower().endswith(".md")]
+    names = [(holder, name) for holder in census.directories for name in library.pages(holder, MEMORY)]
+    files = [(library.note(holder, name), name) for holder, name in names]
     found = [(hit(repository, file, name), file) for file, name in files if not file.problem]
     return [(note, file) for note, file in found if note.shortcut.is_note]

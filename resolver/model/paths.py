@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Container
 
 ROOT = "."
+MAX_PATH = 4096
 
 
 def join(directory: str, name: str) -> str:
@@ -78,3 +79,9 @@ def fold(name: str) -> str:
     import unicodedata
 
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def is_private(path: str) -> bool:
+    """Whether it may hold credentials: a `.env` file, or git's own. Such a file is never read into any text."""
+    names = path.lower().split("/")
+    return ".git" in names or names[-1].startswith(".env")

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from resolver.formats import xmltext
 from resolver.model.documents import MAX_BYTES
 from resolver.model.errors import FormatError, Notice, UnusableError
-from resolver.model.paths import join, lineage, segments, split
+from resolver.model.paths import is_private, join, lineage
 from resolver.onboard import inert, yamltext
 from resolver.workspace.ecosystems.folder import dig, json_object, relaxed_json_object, toml_table
 from resolver.workspace.tree import DIRECTORY, Tree
@@ -55,7 +55,7 @@ class Sources:
 
     def read(self, path: str) -> str:
         real = self.tree.follow(path)
-        if split(real)[1].lower().startswith(".env") or ".git" in segments(real):
+        if is_private(real):
             raise UnusableError("unreadable-file", f"leads to {real}, which is never read; replace the link")
         if real != path and self.tree.is_ignored(real, False):
             raise UnusableError("unreadable-file", f"leads to {real}, which git ignores; replace the link")

@@ -40,9 +40,7 @@ def indexed(
     library = engine.repository.library
     steps = {step for directory in {target.directory for target in targets} for step in lineage(directory)}
     holders = [] if engine.asked else sorted(steps, key=lambda step: (-len(segments(step)), step))
-    files = [
-        (holder, name) for holder in holders for name in library.files(holder, MEMORY) if name[-3:].lower() == ".md"
-    ]
+    files = [(holder, name) for holder in holders for name in library.pages(holder, MEMORY)]
     identity = repr((files[:_MAX_OPENED], len(files)))
     if is_known and is_known(identity):
         return result

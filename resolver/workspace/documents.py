@@ -6,7 +6,7 @@ from resolver.formats import encoding, frontmatter, markdown
 from resolver.model import hostfiles
 from resolver.model.documents import MAX_BYTES, Document
 from resolver.model.errors import FormatError, Notice, UnusableError
-from resolver.model.paths import ROOT, join
+from resolver.model.paths import ROOT, is_private, join
 from resolver.model.shortcuts import INSTRUCTION, RULE
 
 TYPE_CHECKING = False
@@ -52,8 +52,7 @@ def load(tree: Tree, path: str, kind: str, holder: str) -> Document:
 
 def is_followable(path: str) -> bool:
     """Links and imports lead to prose alone, so they cannot carry a credential into a prompt."""
-    lower = f"/{path.lower()}"
-    return lower.endswith(_TEXT_SUFFIXES) and "/.git/" not in lower and not lower.rpartition("/")[2].startswith(".env")
+    return path.lower().endswith(_TEXT_SUFFIXES) and not is_private(path)
 
 
 def legacy_encoding(path: str) -> Notice:

@@ -117,8 +117,12 @@ class Library:
         """The memory file with a name that `files` gave."""
         return self.document(join(self.shelf(directory).folders[MEMORY][0][0], name), MEMORY, directory)
 
+    def pages(self, directory: str, kind: str) -> list[str]:
+        """Those of `files` that a shortcut can name."""
+        return [file for file in self.files(directory, kind) if file.lower().endswith(".md")]
+
     def shortcuts(self, directory: str, kind: str) -> list[Shortcut]:
-        return [Shortcut(kind, file[:-3]) for file in self.files(directory, kind) if file.lower().endswith(".md")]
+        return [Shortcut(kind, page[:-3]) for page in self.pages(directory, kind)]
 
     def strays(self, directory: str, kind: str) -> list[Notice]:
         """What lies in the folder as if it were context, and is not read."""

@@ -6,7 +6,7 @@ import os
 
 from resolver.model.decisions import Target
 from resolver.model.errors import Notice, OutsideRootError, UsageError
-from resolver.model.paths import ROOT, join, parent, segments, split, unknown_lineage
+from resolver.model.paths import MAX_PATH, ROOT, join, parent, segments, split, unknown_lineage
 from resolver.workspace.checkout import path_below, upwards
 from resolver.workspace.repository import Repository
 from resolver.workspace.root import Root, RootFinder
@@ -16,8 +16,6 @@ from resolver.workspace.worktree import WorkTree
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-
-MAX_PATH = 4096
 
 
 class Locator:

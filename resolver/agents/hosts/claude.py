@@ -6,7 +6,6 @@ import os
 
 from resolver.agents.hosts import shared
 from resolver.agents.protocol import Event, Host, Loads, Setup
-from resolver.model.errors import FormatError
 from resolver.model.hostfiles import CLAUDE, CLAUDE_RULES, TUCKED_CLAUDE
 
 TYPE_CHECKING = False
@@ -18,10 +17,8 @@ _HANDLER = {"command": shared.command("claude"), "timeout": shared.SECONDS}
 
 
 def _read(payload: Json) -> Event:
-    event = shared.event(payload)._replace(launched_in=os.environ.get("CLAUDE_PROJECT_DIR"))
+    event = shared.named_event(payload)._replace(launched_in=os.environ.get("CLAUDE_PROJECT_DIR"))
     tool, arguments = payload.get("tool_name"), payload.get("tool_input")
-    if not event.name:
-        raise FormatError("it has no hook_event_name")
     if event.name in ("SessionStart", "SubagentStart"):
         return shared.starting(event, payload)
     if event.name in ("PreToolUse", "PostToolUse") and tool in _EDITS:

@@ -7,7 +7,6 @@ import os
 from resolver.agents.hosts import shared
 from resolver.agents.protocol import Event, Host, Loads, Setup
 from resolver.formats import toolcalls
-from resolver.model.errors import FormatError
 from resolver.model.hostfiles import AGENTS, OVERRIDE
 
 TYPE_CHECKING = False
@@ -19,9 +18,7 @@ _HANDLER = {"command": shared.command("codex"), "commandWindows": "rulewalk hook
 
 
 def _read(payload: Json) -> Event:
-    event, tool, arguments = shared.event(payload), payload.get("tool_name"), payload.get("tool_input")
-    if not event.name:
-        raise FormatError("it has no hook_event_name")
+    event, tool, arguments = shared.named_event(payload), payload.get("tool_name"), payload.get("tool_input")
     if event.name in ("SessionStart", "SubagentStart"):
         return shared.starting(event, payload)
     if event.name not in ("PreToolUse", "PostToolUse"):

@@ -6,7 +6,6 @@ import os
 
 from resolver.agents.hosts import shared
 from resolver.agents.protocol import Event, Host, Loads, Reply, Setup
-from resolver.model.errors import FormatError
 from resolver.model.hostfiles import AGENTS, CURSOR_RULES
 
 TYPE_CHECKING = False
@@ -17,12 +16,10 @@ _HANDLER = {"command": shared.command("cursor"), "timeout": shared.SECONDS}
 
 
 def _read(payload: Json) -> Event:
-    event, workspace = shared.event(payload), _workspace(payload)
+    event, workspace = shared.named_event(payload), _workspace(payload)
     event = event._replace(cwd=event.cwd or workspace, launched_in=workspace)
     name, tool, arguments = event.name.lower(), payload.get("tool_name"), payload.get("tool_input")
     after = name == "posttooluse"
-    if not name:
-        raise FormatError("it has no hook_event_name")
     if name == "sessionstart":
         return shared.starting(event, payload)
     if tool in ("Write", "Delete", "Edit", "StrReplace", "EditNotebook") and (after or name == "pretooluse"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from resolver.agents.hosts import shared
 from resolver.agents.protocol import Event, Host, Loads, Reply, Setup
-from resolver.model.errors import FormatError, UnusableError
+from resolver.model.errors import UnusableError
 from resolver.model.hostfiles import GEMINI
 from resolver.system import files
 
@@ -18,10 +18,8 @@ _MAX_TRANSCRIPT = 256 << 20
 
 
 def _read(payload: Json) -> Event:
-    event, tool, arguments = shared.event(payload), payload.get("tool_name"), payload.get("tool_input")
+    event, tool, arguments = shared.named_event(payload), payload.get("tool_name"), payload.get("tool_input")
     after = event.name == "AfterTool"
-    if not event.name:
-        raise FormatError("it has no hook_event_name")
     if event.name in ("SessionStart", "BeforeAgent"):
         return shared.starting(event, payload)
     if event.name == "PreCompress":

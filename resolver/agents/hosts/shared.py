@@ -37,6 +37,13 @@ def event(payload: Json) -> Event:
     return Event(OTHER, name, conversation, text(payload, "cwd"))
 
 
+def named_event(payload: Json) -> Event:
+    """For a host whose every payload names its event."""
+    if not (found := event(payload)).name:
+        raise FormatError("it has no hook_event_name")
+    return found
+
+
 def starting(base: Event, payload: Json) -> Event:
     return base._replace(kind=START, can_inject=True, forgets=payload.get("source") in ("compact", "clear"))
 

@@ -15,6 +15,7 @@ from resolver.model.cards import Card
 from resolver.model.documents import MAX_BYTES
 from resolver.model.errors import Notice, RefusalError, UnusableError, UsageError
 from resolver.model.memory import RECORDS, STORE
+from resolver.model.paths import is_private
 from resolver.render import memory, safe, style
 from resolver.system import files
 from resolver.workspace.targets import Locator
@@ -46,7 +47,7 @@ def given_text(text: str | None, file: str | None) -> str | None:
         raise UsageError("give --text or --file, not both")
     if file != "-" and not os.path.exists(file):
         raise UsageError(f"{file} does not exist; name the file that holds the text")
-    if os.path.basename(os.path.realpath(file)).lower().startswith(".env"):
+    if is_private(os.path.basename(os.path.realpath(file))):
         raise RefusalError(f"{file} may hold credentials, so it is not read")
     try:
         is_stream = file == "-" or not (os.path.isfile(file) or os.path.isdir(file))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from resolver.formats import jsontext
 from resolver.formats.globs import ANY_DEPTH, Allowance, Glob, needing_one_more
 from resolver.model.errors import FormatError, Notice, UnusableError
-from resolver.model.paths import ROOT, join, normalise, relative, segments
+from resolver.model.paths import MAX_PATH, ROOT, join, normalise, relative, segments
 from resolver.model.record import Record
 from resolver.workspace.tree import DIRECTORY
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 MAX_MANIFEST_BYTES = 8 << 20
 MAX_MEMBERS = 20_000
-MAX_PATH = 4096
 
 
 class Manifest(Record):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from resolver.model.paths import join, split
-from resolver.workspace.ecosystems.folder import MAX_MEMBERS, MAX_PATH, Folder, Manifest, Workspace
+from resolver.model.paths import MAX_PATH, join, split
+from resolver.workspace.ecosystems.folder import MAX_MEMBERS, Folder, Manifest, Workspace
 
 _SETTINGS = ("settings.gradle.kts", "settings.gradle")
 _BUILDS = ("build.gradle.kts", "build.gradle")

@@ -32,6 +32,7 @@ with atheris.instrument_imports(include=["resolver"]):
         markdown, mentions, memoryv1, notes, patterns, policy, prose, records, renames, secrets, sync_block, toml,
         xmltext,
     )  # fmt: skip
+    from resolver.formats import pattern_writing
     from resolver.hosts import commands, patched_paths
     from resolver.model.errors import FormatError
     from resolver.model.paths import ROOT, lineage, normalise, split
@@ -87,7 +88,7 @@ def fuzz_patterns(text: str) -> None:
     folders, path = patterns.Folders(lines), "/".join(names)
     folders.covers(names), folders.names(names, True), folders.may_cover_below(names)
     patterns.Files(lines)(path, False), patterns.Files(lines)(path, True)
-    assert patterns.Folders([patterns.literally(path)]).names(names, True)
+    assert patterns.Folders([pattern_writing.literally(path)]).names(names, True)
 
 
 @target(GLOB, "*.log\n/build/\n#c\na\\ \nbuild/a.log")

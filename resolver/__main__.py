@@ -10,9 +10,7 @@ def main() -> None:
     from resolver.cli import loader
 
     sys.meta_path.insert(0, loader.Finder())
-    from resolver.cli import quick
-
-    code = quick.run(sys.argv[1:])
+    code = run_without_click(sys.argv[1:])
     if code is None:
         from resolver.cli import app
 
@@ -21,6 +19,17 @@ def main() -> None:
         os._exit(code)  # all output is written, and tearing the interpreter down takes a tenth of the call
     gc.freeze()  # or the interpreter would walk all that the run built, on its way out
     sys.exit(code)
+
+
+def run_without_click(arguments: list[str]) -> int | None:
+    """The exit code, or None if click must take the call."""
+    if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
+        from resolver.cli import hook
+
+        return hook.run(arguments[1:])
+    from resolver.cli import quick
+
+    return quick.run(arguments)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from harness import POLICY, PROJECT
 
-from resolver.model.errors import CODES
+from resolver.model.codes import CODES
 
 DEMO = PROJECT / "fixtures" / "demo"
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]

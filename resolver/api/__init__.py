@@ -16,6 +16,7 @@ from resolver.model.paths import Location
 from resolver.render import explain as explain_output
 from resolver.render import findings, manifest, safe, style
 from resolver.render import show as show_output
+from resolver.render.listing import loaded
 from resolver.service import check as check_service
 from resolver.service import context, schemas
 
@@ -70,7 +71,7 @@ def deepagents_memory(
     for notice in result.notices:
         warnings.warn(f"rulewalk: {style.notice_line(notice, style.plain)}", stacklevel=2)
     paths = []
-    for file in show_output.loaded(result):
+    for file in loaded(result):
         absolute = os.path.join(result.root.path, *file.real.split("/"))
         try:
             Path(absolute).read_text("utf-8")

@@ -11,11 +11,11 @@ from resolver.check.dead_commands import DeadCommands
 from resolver.check.dead_paths import DeadPaths
 from resolver.formats import frontmatter, markdown, secrets
 from resolver.model.documents import Document
-from resolver.model.errors import Spellings, closest
 from resolver.model.findings import Finding
 from resolver.model.packages import PRODUCT, role_of
 from resolver.model.paths import lineage, parent, within
 from resolver.model.shortcuts import Shortcut
+from resolver.model.spelling import Spellings, closest
 from resolver.render.safe import is_hidden
 from resolver.workspace.file_index import FileIndex
 

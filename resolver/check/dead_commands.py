@@ -7,9 +7,9 @@ from itertools import takewhile
 from resolver.check.dead_paths import MAX_JUDGED, past_the_limit
 from resolver.formats import citations, makefile, markdown
 from resolver.model.documents import Document
-from resolver.model.errors import did_you_mean
 from resolver.model.findings import Finding
 from resolver.model.paths import lineage, within
+from resolver.model.spelling import did_you_mean
 from resolver.workspace.ecosystems import Folder, dig, json_object
 from resolver.workspace.file_index import FileIndex
 

@@ -25,9 +25,10 @@ from resolver.check.renames import Renames
 from resolver.check.requirements import Comparison
 from resolver.check.resolved_files import ResolvedFiles
 from resolver.formats import secrets
+from resolver.model.codes import CODES
 from resolver.model.decisions import WRITE, Target
 from resolver.model.documents import MAX_BYTES, Document
-from resolver.model.errors import CODES, GitError, UnusableError, shortened
+from resolver.model.errors import GitError, UnusableError, shortened
 from resolver.model.findings import ERROR, WARNING, Finding, MemoryChange, Report
 from resolver.model.memory import SEALED
 from resolver.model.paths import ROOT, lineage

@@ -1,1 +1,1 @@
-"""The command line. `app` is the click program; `quick` serves plain calls without loading it."""
+"""The command line. `app` is the click program; `quick` and `hook` serve plain calls without loading it."""

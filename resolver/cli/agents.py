@@ -2,7 +2,7 @@
 
 import click
 
-from resolver.cli import boundary, options, quick
+from resolver.cli import boundary, hook, options
 
 
 @click.command("hook", context_settings={"ignore_unknown_options": True})
@@ -16,7 +16,7 @@ def hook_command(arguments: tuple[str, ...]) -> int:
     Examples:
       rulewalk hook claude < event.json
     """
-    return quick.hook(list(arguments))
+    return hook.run(list(arguments))
 
 
 @click.command("mcp")

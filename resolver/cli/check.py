@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from resolver import __version__, environment
-from resolver.cli import boundary, console, options
+from resolver.cli import boundary, console, options, progress
 from resolver.model.errors import PolicyError, UsageError
 from resolver.model.findings import ERROR, Finding, Report
 from resolver.model.paths import Location
@@ -55,7 +55,7 @@ def _check(chosen: check.Options, form: str, root: str | None) -> int:
         if commits := environment.pre_commit_range():
             chosen = replace(chosen, base=commits[0], tip=commits[1])
     try:
-        with console.progress("Checking") as step:
+        with progress.counting("Checking") as step:
             report = check.check(environment.location(root), chosen, step, agent=environment.agent())
     except PolicyError as error:
         if form == "github":  # so that the pull request shows the line
@@ -108,7 +108,7 @@ def map_command(as_json: bool, html: str | None, file: str | None, unfolded: boo
     if file is not None:
         _print_reach(environment.location(root), file, as_json)
         return boundary.GO_ON
-    with console.progress("Mapping") as step:
+    with progress.counting("Mapping") as step:
         found = check.coverage(environment.location(root), step)
     if html is not None:
         check.write_page(found, html)
@@ -122,7 +122,7 @@ def map_command(as_json: bool, html: str | None, file: str | None, unfolded: boo
 
 
 def _print_reach(location: Location, file: str, as_json: bool) -> None:
-    with console.progress("Mapping") as step:
+    with progress.counting("Mapping") as step:
         path, packages = check.reach(location, file, step)
     if as_json:
         console.out_json({"v": 1, "file": path, "packages": packages})

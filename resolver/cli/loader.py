@@ -13,6 +13,8 @@ from importlib.util import MAGIC_NUMBER
 from types import CodeType, ModuleType
 
 _HEADER_BYTES = 16
+_MAX_BYTES = 1 << 16
+_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _COMPILED = f"{sys.implementation.cache_tag}.pyc"
 
 
@@ -23,25 +25,32 @@ class Finder:
         if not (folders and name.startswith("resolver.")):
             return None
         folder, stem = folders[0], name.rpartition(".")[2]
-        is_package = not os.access(f"{folder}{os.sep}{stem}.py", os.F_OK)
-        if is_package:
-            folder, stem = f"{folder}{os.sep}{stem}", "__init__"
-        source = f"{folder}{os.sep}{stem}.py"
+        spec = _compiled(name, folder, stem)
+        if spec is None:
+            package = f"{folder}{os.sep}{stem}"
+            spec = _compiled(name, package, "__init__")
+            if spec:
+                spec.submodule_search_locations = [package]
+        return spec
+
+
+def _compiled(name: str, folder: str, stem: str) -> ModuleSpec | None:
+    source = f"{folder}{os.sep}{stem}.py"
+    try:
+        status = os.stat(source)
+        descriptor = os.open(f"{folder}{os.sep}__pycache__{os.sep}{stem}.{_COMPILED}", _READ)
         try:
-            status = os.stat(source)
-            with open(f"{folder}{os.sep}__pycache__{os.sep}{stem}.{_COMPILED}", "rb", buffering=0) as file:
-                compiled = file.readall()
-        except OSError:
-            return None
+            compiled = os.read(descriptor, _MAX_BYTES)  # a file object would ask the system four more things
+        finally:
+            os.close(descriptor)
         if not compiled.startswith(_header(status)):
             return None
         code = marshal.loads(compiled[_HEADER_BYTES:])
-        if code.co_filename != source:  # it was compiled elsewhere, and Python corrects the path
-            return None
-        spec = ModuleSpec(name, _Loader(name, source, code), origin=source)
-        if is_package:
-            spec.submodule_search_locations = [folder]
-        return spec
+    except (OSError, EOFError):  # the second is for a file that was not read to its end
+        return None
+    if code.co_filename != source:  # it was compiled elsewhere, and Python corrects the path
+        return None
+    return ModuleSpec(name, _Loader(name, source, code), origin=source)
 
 
 def _header(source: os.stat_result) -> bytes:

@@ -1,7 +1,7 @@
 import click
 
 from resolver import environment
-from resolver.cli import boundary, console, options
+from resolver.cli import boundary, console, options, progress
 from resolver.cli.memory import advising, warn
 from resolver.cli.memory.review import Review
 from resolver.model.paths import Location
@@ -46,8 +46,8 @@ def command(
     """
     location = service.at_root(environment.location(root), paths)
     actor = memory.local_actor(location, environment.agent())
-    with advising(), console.progress("Onboarding") as progress:
-        plan, ids = service.onboard(environment.location(root), actor, paths, accept, dry_run, progress, refresh, adopt)
+    with advising(), progress.counting("Onboarding") as step:
+        plan, ids = service.onboard(environment.location(root), actor, paths, accept, dry_run, step, refresh, adopt)
     if as_json:
         console.out_json(onboard.as_json(plan, ids))
         return boundary.GO_ON

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from resolver.model.decisions import STEPS, WRITE
-from resolver.model.errors import closest
+from resolver.model.spelling import closest
 from resolver.service.hook import HOST_NAMES as HOST_NAMES
 
 Function = TypeVar("Function", bound=Callable[..., int])

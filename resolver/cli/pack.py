@@ -1,7 +1,7 @@
 import click
 
 from resolver import environment
-from resolver.cli import boundary, console, options
+from resolver.cli import boundary, console, options, progress
 from resolver.render import safe, style
 from resolver.service import packs
 
@@ -45,7 +45,7 @@ def add(url: str, ref: str | None, name: str | None, path: str | None, dry_run: 
       rulewalk pack add git@git.example.com:platform/rules.git --ref v1
       rulewalk pack add https://git.example.com/platform/mono.git --path packs/security
     """
-    console.announce("Fetching the pack")
+    progress.announce("Fetching the pack")
     return _report(packs.add(environment.location(root), environment.agent(), url, ref, name, path, dry_run), dry_run)
 
 
@@ -64,7 +64,7 @@ def update(names: tuple[str, ...], ref: str | None, dry_run: bool, root: str | N
       rulewalk pack update
       rulewalk pack update company --ref v2 --dry-run
     """
-    console.announce("Fetching packs")
+    progress.announce("Fetching packs")
     return _report(packs.update(environment.location(root), environment.agent(), names, ref, dry_run), dry_run)
 
 
@@ -82,7 +82,7 @@ def list_command(outdated: bool, as_json: bool, root: str | None) -> int:
     """
     location = environment.location(root)
     if outdated:
-        console.announce("Asking each pack's repository")
+        progress.announce("Asking each pack's repository")
         statuses = packs.outdated(location)
     else:
         statuses = packs.statuses(location)

@@ -1,11 +1,9 @@
-"""Answers the calls that agents make on every edit, before click loads: resolve, show, hook and memory recall.
+"""Answers the calls that agents make on every edit, before click loads: resolve, show and memory recall.
 
 Arguments that are at all unusual are left to click, whose commands then call the same functions here.
 Each function imports what only it needs, so that no call pays for another.
 """
 
-import os
-import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -44,8 +42,6 @@ class ResolveArguments(NamedTuple):
 def run(arguments: list[str]) -> int | None:
     """The exit code, or None if click must take the call."""
     match arguments:
-        case ["hook", *rest] if rest not in (["--help"], ["-h"]):
-            return hook(rest)
         case ["resolve" | "show" as command, *rest]:
             options = parse(command, rest)
             if options is not None:
@@ -92,35 +88,15 @@ def _takes(option: str, value: str) -> bool:
     return value != "" and option not in _FLAGS
 
 
-def hook(arguments: list[str]) -> int:
-    """Whatever goes wrong, it warns, exits 0 and lets the edit go on."""
-    boundary.guard(lambda: _hook(arguments))
-    return boundary.GO_ON
-
-
-def _hook(arguments: list[str]) -> int:
-    from resolver.service.hook import MAX_PAYLOAD, HookCall, answer
-
-    payload = None
-    if sys.stdin and not sys.stdin.isatty():
-        payload = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
-        if len(payload) > MAX_PAYLOAD:
-            console.discard_input()
-    output, warning = answer(HookCall(arguments, payload, environment.location(), os.environ))
-    if warning:
-        console.err(f"{warning}\n")
-    console.out(output)
-    return boundary.GO_ON
-
-
 def recall(targets: Sequence[str], as_json: bool = False, root: str | None = None, **options: Any) -> int:
+    from resolver.cli import progress
     from resolver.render import recall as output
     from resolver.service.recall import recall
 
     options["model"] = options.get("model") or environment.model_folder()
     options["for_agent"] = bool(environment.agent())
-    with console.progress("Recalling") as progress:
-        found = recall(environment.location(root), " ".join(targets), progress=progress, **options)
+    with progress.counting("Recalling") as step:
+        found = recall(environment.location(root), " ".join(targets), progress=step, **options)
     if as_json:
         console.out_json(output.as_json(found))
     else:
@@ -138,7 +114,9 @@ def _resolve(command: str, given: ResolveArguments) -> int:
 
     listed = None
     if given.stdin:
-        listed = console.listed_paths(given.nul)
+        from resolver.cli import stdin
+
+        listed = stdin.listed_paths(given.nul)
     elif given.nul:
         raise UsageError("-z goes with --stdin")
     location = environment.location(given.root)

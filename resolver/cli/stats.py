@@ -1,7 +1,7 @@
 import click
 
 from resolver import environment
-from resolver.cli import boundary, console, options
+from resolver.cli import boundary, console, options, progress
 from resolver.render import safe
 from resolver.render import stats as output
 from resolver.service import stats
@@ -28,7 +28,7 @@ def command(exports: tuple[str, ...], since: str | None, export: str | None, as_
     if exports:
         found = stats.add_up(exports, since)
     else:
-        with console.progress("Listing") as step:
+        with progress.counting("Listing") as step:
             found = stats.stats(environment.location(root), since, step)
     if export is not None:
         stats.export(found, export)

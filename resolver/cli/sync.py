@@ -1,7 +1,7 @@
 import click
 
 from resolver import environment
-from resolver.cli import boundary, console, options
+from resolver.cli import boundary, console, options, progress
 from resolver.model.errors import Notice, UsageError
 from resolver.render import safe, style
 from resolver.service import sync
@@ -35,8 +35,8 @@ def command(names: tuple[str, ...], check: bool, remove: bool, dry_run: bool, as
     if check and remove:
         raise UsageError("--check and --remove do not go together; add --dry-run to see what --remove would do")
     write = not (check or dry_run)
-    with console.progress("Syncing") as progress:
-        plan = sync.sync(environment.location(root), names, write, remove, progress)
+    with progress.counting("Syncing") as step:
+        plan = sync.sync(environment.location(root), names, write, remove, step)
     if as_json:
         console.out_json(_as_json(plan, write))
     else:

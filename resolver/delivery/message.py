@@ -13,8 +13,8 @@ from resolver.model.documents import INSTRUCTION_FILES, Document, placed
 from resolver.model.paths import lineage, segments, split
 from resolver.model.shortcuts import INSTRUCTION, Shortcut
 from resolver.model.tuples import NamedTuple
-from resolver.render import safe, show, style
-from resolver.render.show import size
+from resolver.render import listing, safe, style
+from resolver.render.listing import size
 from resolver.resolution.engine import Engine
 from resolver.resolution.notes import with_note_index
 from resolver.resolution.result import Result, SharedDecision
@@ -78,7 +78,7 @@ class ContextMessage:
         if result.held_paths:
             self._held.append(result)
         required = {file.real for one in result.outcomes if one.decision.required for file in one.decision.documents}
-        distances = _distances(show.loaded(result), targets)
+        distances = _distances(listing.loaded(result), targets)
         stacks = _stacks(result)
         for layers in stacks.values():  # at one distance they keep the result's order, which is farthest first
             loaded = [file for file in layers if file in distances]
@@ -129,20 +129,22 @@ class ContextMessage:
         decision = outcome.decision
         if not decision.verdict.is_gap:
             return
-        from resolver.render import decisions, manifest
+        from resolver.render import hints
 
         if decision.verdict == MISSING:
-            self._say(_GAPS, f"{manifest.hint(outcome)}\n", [("gap", root, decision.shortcut.key)])
+            self._say(_GAPS, f"{hints.hint(outcome)}\n", [("gap", root, decision.shortcut.key)])
         elif decision.verdict == REPORTED:
+            from resolver.render import decisions
+
             warning = decisions.decision_lines(outcome, style.plain)[0]
-            text = f"{warning}\n{manifest.hint(outcome)}\n{decisions.action_line(outcome)}\n"
+            text = f"{warning}\n{hints.hint(outcome)}\n{decisions.action_line(outcome)}\n"
             self._say(_HOLDS, text, [("required", root, decision.shortcut.key, decision.package)])
 
     def _add_on_demand(self, result: Result) -> None:
         keys = {use.document: ("listed", use.document.text_id) for use in result.files if use.document.on_demand}
         listed = {file for file, key in keys.items() if self._sent.values(*key)}
         rest = result._replace(files=[use for use in result.files if use.document not in listed])
-        self._say(_LISTS, show.on_demand(rest), [*keys.values()])
+        self._say(_LISTS, listing.on_demand(rest), [*keys.values()])
 
     def _add_note_index(self, result: Result, engine: Engine, targets: list[Target], notes: Sequence[Document]) -> None:
         root = result.root.path
@@ -158,7 +160,7 @@ class ContextMessage:
         ]
         text = ""
         if new or (index.notes.unlisted and not keys):
-            text = show.note_index(index._replace(notes=index.notes._replace(listed=new)))
+            text = listing.note_index(index._replace(notes=index.notes._replace(listed=new)))
         self._say(_LISTS, text, [("index", root, index.notes.identity), *keys.values()])
 
     def pack(self, lead: str = "") -> str:
@@ -211,8 +213,9 @@ class ContextMessage:
     def _put_text(self, wanted: _Wanted) -> None:
         """Only a text that no message could hold is cut. Any other that finds no room waits for the next."""
         text = wanted.text
-        is_new = bool(text.missing()) or not self._sent.values("file", wanted.repository.root.path, text.file.path)
-        for span in text.missing():
+        missing = text.missing()
+        is_new = bool(missing) or not self._sent.values("file", wanted.repository.root.path, text.file.path)
+        for span in missing:
             heading = f"\n==> {self._name(wanted)}{_remark(text, span)} <==\n"
             section = f"{heading}{text.quoted(span)}\n"
             is_first = not self._blocks and wanted is next(one for one in self._wanted if one.text.missing())

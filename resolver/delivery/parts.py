@@ -6,7 +6,7 @@ from resolver.delivery.sent_log import SentLog
 from resolver.model.documents import Document
 from resolver.model.tuples import NamedTuple
 from resolver.render import safe
-from resolver.render.show import size
+from resolver.render.listing import size
 
 _LEAST_LINES = 3  # a shorter run of a file's lines may be in a tool's output by chance
 _LINE_LABEL = r"(?m)^(?:Output: |[ \t]*[0-9]+[\t:.|\u2192-])"
@@ -34,9 +34,12 @@ class FileText:
 
     def missing(self) -> list[Span]:
         """What has not arrived, in order."""
+        arrived = self._sent.values("text", self.file.text_id)
+        if arrived == [[0, len(self.body)]]:
+            return []
         found = []
         reached = 0
-        for start, end in [*sorted(self._sent.values("text", self.file.text_id)), [len(self.body), 0]]:
+        for start, end in [*sorted(arrived), [len(self.body), 0]]:
             if self.body[reached:start].strip():
                 found.append(Span(reached, start))
             reached = max(reached, end)

@@ -12,7 +12,6 @@ from collections.abc import Iterable
 
 from resolver.model.decisions import HELD
 from resolver.model.documents import sha256
-from resolver.model.errors import UnusableError
 from resolver.model.tuples import NamedTuple
 from resolver.resolution.result import Result
 from resolver.system import cache, clock, files
@@ -61,7 +60,7 @@ def _record(repository: Repository, kind: str, conversation: str | None, paths: 
         return
     event = LoggedEvent(clock.now(), kind, sha256(conversation or os.urandom(8).hex())[:12], paths[:_MAX_PATHS])
     place = folder(repository)
-    path = os.path.join(place, event.at[:10] + _ending(repository))
+    path = os.path.join(place, event.at[:10] + ending_of(repository))
     with contextlib.suppress(OSError):
         if not os.path.exists(path):
             os.makedirs(place, 0o700, exist_ok=True)
@@ -76,7 +75,7 @@ def folder(repository: Repository) -> str:
     return cache.user_state_folder("stats", repository.tree.cache)
 
 
-def _ending(repository: Repository) -> str:
+def ending_of(repository: Repository) -> str:
     """How the names of the repository's files end. It is the same in every worktree of a clone."""
     return f"-{sha256(repository.root.identity)[:16]}{_SUFFIX}"
 
@@ -84,7 +83,7 @@ def _ending(repository: Repository) -> str:
 def _prune(place: str) -> None:
     too_old = time.strftime("%Y-%m-%d", time.gmtime(time.time() - KEPT_DAYS * 86_400))
     used = 0
-    for name in reversed(_names(place, _SUFFIX)):
+    for name in reversed(file_names(place, _SUFFIX)):
         path = os.path.join(place, name)
         with contextlib.suppress(OSError):  # another call may be pruning too
             used += max(os.path.getsize(path), _BLOCK)
@@ -92,7 +91,7 @@ def _prune(place: str) -> None:
                 os.unlink(path)
 
 
-def _names(place: str, ending: str) -> list[str]:
+def file_names(place: str, ending: str) -> list[str]:
     """Oldest first."""
     try:
         return sorted(name for name in os.listdir(place) if name.endswith(ending))
@@ -103,52 +102,6 @@ def _names(place: str, ending: str) -> list[str]:
 def discard(repository: Repository) -> None:
     """Remove all counts of a repository."""
     place = folder(repository)
-    for name in _names(place, _ending(repository)):
+    for name in file_names(place, ending_of(repository)):
         with contextlib.suppress(OSError):
             os.unlink(os.path.join(place, name))
-
-
-def stamp(repository: Repository) -> tuple[str, int] | None:
-    """The newest file's name and size."""
-    place = folder(repository)
-    try:
-        newest = _names(place, _ending(repository))[-1]
-        return newest, os.path.getsize(os.path.join(place, newest))
-    except (IndexError, OSError):
-        return None
-
-
-def read(repository: Repository, since: str) -> tuple[list[LoggedEvent], list[str]]:
-    """The events from a day or time on, oldest first, and a remark on each thing that is missing from them."""
-    place = folder(repository)
-    events: list[LoggedEvent] = []
-    remarks = []
-    for name in _names(place, _ending(repository)):
-        day = name[:10]
-        if day < since[:10]:
-            continue
-        path = os.path.join(place, name)
-        try:
-            data = files.read(path, MAX_BYTES)
-        except UnusableError as error:
-            remarks.append(f"{path} {error.cause}")
-            continue
-        if len(data) >= MAX_DAY_BYTES:
-            remarks.append(f"the log of {day} is full, so the rest of that day was not counted")
-        parsed = [_event(line, day) for line in data.splitlines() if line]
-        if None in parsed:
-            remarks.append(f"{path} has damaged lines, which are not counted")
-        events += [event for event in parsed if event and event.at >= since]
-    return events, remarks
-
-
-def _event(line: bytes, day: str) -> LoggedEvent | None:
-    try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    match value:
-        case [str(at), str(kind), str(conversation), list(paths)]:
-            if at.startswith(day) and all(isinstance(path, str) for path in paths):
-                return LoggedEvent(at, kind, conversation, paths)
-    return None

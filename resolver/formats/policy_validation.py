@@ -7,8 +7,10 @@ from resolver.formats import patterns, toml
 from resolver.formats.globs import MAX_LENGTH, Allowance, split_list
 from resolver.formats.toml import KeyPath
 from resolver.model import shortcuts
-from resolver.model.errors import CODES, FormatError, closest
+from resolver.model.codes import CODES
+from resolver.model.errors import FormatError
 from resolver.model.policy import INHERIT, POLICY_VERSION, REQUIRED
+from resolver.model.spelling import closest
 from resolver.system import schemas
 
 _OTHER_WORDS = {

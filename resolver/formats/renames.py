@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
-from resolver.formats import patterns
+from resolver.formats import pattern_writing, patterns
 from resolver.formats.globs import Glob
 from resolver.model import shortcuts
 from resolver.model.errors import FormatError
@@ -121,7 +121,7 @@ def _followed(written: str, rename: PathRename, widen: bool) -> list[str]:
     if choices[0].negated:
         sign = "!"
     old = segments(rename.old)
-    new = patterns.literally(rename.new)
+    new = pattern_writing.literally(rename.new)
     kept, added = [], []
     for choice in choices:
         if choice.parts[: len(old)] == old:

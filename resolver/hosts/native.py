@@ -23,14 +23,6 @@ from resolver.resolution.result import TargetContext
 AT_LAUNCH, ON_READ, ON_EDIT, ON_READ_TOOL, CUT = "at-launch", "on-read", "on-edit", "on-read-tool", "cut"
 WITH_A_FILE = "with-a-file"
 """For a directory, and a synced copy with patterns."""
-_WORDS = {
-    WITH_A_FILE: "loaded once it works on a file that this covers",
-    CUT: "CUT: it stops after {budget:,} bytes of instructions",
-    ON_READ_TOOL: "loaded once it reads a file that this covers, so MISSED for a new file",
-    ON_READ: "loaded once it reads a file that this covers, so MISSED for a new file",
-    ON_EDIT: "loaded once it reads or has written a file that this covers",
-    AT_LAUNCH: "loaded at launch",
-}
 _WITHOUT_HOOKS = {
     "windsurf": Loads(
         (AGENTS, ".windsurfrules"),
@@ -176,27 +168,3 @@ def of_host(name: str) -> tuple[str, Loads]:
         return name.title(), _WITHOUT_HOOKS[name]
     host = hosts.named(name)
     return host.title, host.loads
-
-
-def comparison(
-    loads: Loads, answer: TargetContext, launched_in: str | None, target: Target, copies: dict[Document, Copy]
-) -> list[tuple[str, str]]:
-    """Each file that governs the target, or that the host loads for it, and what the host does with it by itself."""
-    found = loaded(loads, answer, launched_in, target)
-    ranked = sorted(found, key=lambda file: list(_WORDS).index(found[file]))
-    carriers = {file.text_id: Copy(file.path, found[file]) for file in ranked}  # a link or a copy brings the same text
-    rows = []
-    for file in dict.fromkeys(answer.loaded):
-        carrier = carriers.get(file.text_id) or copies.get(file)
-        words = "MISSED"
-        if carrier:
-            words = _WORDS[carrier.when].format(budget=loads.budget)
-        elif when_loaded(loads, file, launched_in) and file.scope:
-            words += ": it does not read the patterns as covering this path"
-        if carrier and carrier.path != file.path:
-            words += f", as {carrier.path}"
-        rows.append((file.path, words))
-    for use in answer.instructions:
-        if use.state in (OMITTED, SHADOWED) and use.document in found:
-            rows.append((use.document.path, f"EXTRA: it loads this too, though {use.reason}"))
-    return rows

@@ -11,6 +11,7 @@ from resolver.formats import encoding, frontmatter, jsontext, markdown, notes, p
 from resolver.memory.session import MemorySession, refuse_secrets
 from resolver.model import memory as m
 from resolver.model import shortcuts
+from resolver.model.documents import RECORD_MARK
 from resolver.model.errors import FormatError, Refused, UnusableError, UsageError
 from resolver.model.memory import Evidence, MemoryRefusal, Proposal, RecordState
 from resolver.model.paths import is_private, normalise
@@ -116,7 +117,7 @@ def checked_text(shortcut: Shortcut, written: str) -> str:
     if len(text) > limit:
         raise Refused(f"the text has {len(text):,} characters, and {shortcut} may have {limit:,}; {remedy}")
     if notes.record_named(text):
-        raise Refused(f"the text has more than one line that starts with {notes.MARK}; take them out")
+        raise Refused(f"the text has more than one line that starts with {RECORD_MARK}; take them out")
     refuse_secrets("the text", text)
     if not markdown.has_text(frontmatter.split(text).body):
         raise MemoryRefusal("the text is empty", m.INVALID_INPUT, "empty-text")

@@ -19,8 +19,9 @@ from resolver.system import clock, git, locks
 from resolver.workspace.documents import is_followable
 from resolver.workspace.file_index import FileIndex
 from resolver.workspace.repository import Repository
+from resolver.workspace.selection import find_package
 from resolver.workspace.store import revoked_record
-from resolver.workspace.targets import Locator, find_package
+from resolver.workspace.targets import Locator
 from resolver.workspace.worktree import WorkTree
 
 _SHORTEST_ID = 6

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from resolver.model.errors import FormatError, UsageError, closest
+from resolver.model.errors import FormatError, UsageError
 from resolver.model.paths import fold
 from resolver.model.tuples import NamedTuple
 
@@ -107,6 +107,8 @@ def as_shortcut(word: str) -> Shortcut | None:
             raise UsageError(error.cause) from None
     prefix, colon, name = word.partition(":")
     if colon and "/" not in prefix:
+        from resolver.model.spelling import closest
+
         meant = "@memory" if prefix == "@memories" else closest(prefix, ("@rule", "@memory"))
         if meant:
             raise UsageError(f"'{word}' is not a shortcut; did you mean '{meant}:{name}'? For a file, write ./{word}")

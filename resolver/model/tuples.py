@@ -22,11 +22,13 @@ class _Fields(tuple[Any, ...]):
 
     def __new__(cls, *values: Any, **named: Any) -> Self:
         if named or len(values) != len(cls._fields):
-            rest = cls._fields[len(values) :]
-            given = cls._field_defaults | named
-            if len(values) > len(cls._fields) or named.keys() - rest or rest - given.keys():
+            for name in cls._fields[len(values) :]:
+                if name in named:
+                    values += (named.pop(name),)
+                elif name in cls._field_defaults:
+                    values += (cls._field_defaults[name],)
+            if named or len(values) != len(cls._fields):
                 raise TypeError(f"{cls.__name__} takes one value for each of {', '.join(cls._fields)}")
-            values += tuple(map(given.get, rest))
         return tuple.__new__(cls, values)
 
     def _replace(self, **changes: Any) -> Self:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from resolver.formats import patterns, secrets
-from resolver.formats.policy import entry_text
+from resolver.formats import pattern_writing, secrets
+from resolver.formats.policy_entry import entry_text
 from resolver.model.errors import Notice
 from resolver.model.onboarding import LINT, TEST, Command, Plan
 from resolver.model.paths import ROOT, join, lineage, parent, segments, within
@@ -135,5 +135,5 @@ def _exemption(project: Project, path: str, shortcuts: Iterable[Shortcut], why: 
         if not repository.effective_policy(path, shortcut).entries and not repository.documents(path, shortcut):
             undecided.append(shortcut)
     if project.sources.is_safe(f"{path} {file}", file) and undecided:
-        entry = Declaration(EXEMPT, (patterns.literally(path),), tuple(undecided), why=f"{why}; see {file}")
+        entry = Declaration(EXEMPT, (pattern_writing.literally(path),), tuple(undecided), why=f"{why}; see {file}")
         yield entry_text(entry)

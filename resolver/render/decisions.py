@@ -4,7 +4,7 @@ from collections import Counter
 
 from resolver.model import decisions as rows
 from resolver.render import safe, style
-from resolver.render.manifest import hint
+from resolver.render.hints import hint
 from resolver.render.style import Paint
 from resolver.resolution.result import Result, SharedDecision
 

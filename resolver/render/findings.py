@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from resolver.formats.jsontext import well_formed
-from resolver.model.errors import CODES
+from resolver.model.codes import CODES
 from resolver.model.findings import ERROR, WARNING, Finding, MemoryChange, Report
 from resolver.model.paths import join
 from resolver.model.policy import POLICY_FILE

@@ -1,32 +1,15 @@
-"""The CONTEXT_MANIFEST, the hint and the package list as JSON values. `schemas/` describes each."""
+"""The CONTEXT_MANIFEST and the package list as JSON values. `schemas/` describes each."""
 
 from collections.abc import Iterable
 from typing import Any
 
-from resolver.formats import jsontext
-from resolver.formats.policy import entry_text
+from resolver.formats.policy_entry import entry_text
 from resolver.model.decisions import FileUse
 from resolver.model.errors import Notice
 from resolver.model.packages import Package
 from resolver.resolution.result import Result, SharedDecision
 
 Json = dict[str, Any]
-
-
-def hint(outcome: SharedDecision) -> str:
-    decision = outcome.decision
-    fields = {
-        "v": 1,
-        "shortcut": str(decision.shortcut),
-        "repo": outcome.repo,
-        "decision": decision.verdict.decision,
-        "source": decision.verdict.source,
-        "why": decision.entry and decision.entry.why,
-        "approved": decision.entry and decision.entry.approved,
-        "action": decision.verdict.action,
-    }
-    # "\/" is JSON for "/": a reason that quotes a hint still parses, and a search for hints passes it by.
-    return "CONTEXT-HINT/1 " + jsontext.compact(fields).replace("CONTEXT-HINT/", "CONTEXT-HINT\\/")
 
 
 def manifest(result: Result) -> Json:

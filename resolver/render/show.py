@@ -5,20 +5,18 @@ from collections.abc import Callable
 from resolver.formats import jsontext
 from resolver.model.decisions import LOADED, OMITTED, FileUse
 from resolver.model.documents import Document
-from resolver.render import safe, style
+from resolver.render import decisions, safe, style
+from resolver.render.listing import described, loaded, note_index, on_demand, size
 from resolver.render.style import Paint
 from resolver.resolution.result import Result
 
-_MAX_INDEX_LINE = 120
-_MAX_ON_DEMAND = 20
-_MAX_DESCRIPTION = 160
 OVER_BUDGET = "over --max-bytes"
 
 
 def text(result: Result, budget: int | None = None, paint: Paint = style.plain) -> tuple[str, Result]:
     """The output, and the result with what did not fit marked as omitted."""
-    described = set(_described(result))
-    rest = result._replace(files=[use for use in result.files if use.document not in described])
+    listed = set(described(result))
+    rest = result._replace(files=[use for use in result.files if use.document not in listed])
     head = _head(rest, paint) + on_demand(result)
     sections = {file: section(file, paint) for file in loaded(result)}
     if budget is not None and size(head + "".join(sections.values())) > budget:
@@ -43,38 +41,8 @@ def text(result: Result, budget: int | None = None, paint: Paint = style.plain) 
 
 
 def _head(result: Result, paint: Paint) -> str:
-    from resolver.render import decisions  # a hook uses this module, and seldom that one
-
     lines = [*decisions.verdicts(result, paint), *decisions.remarks(result, paint), *decisions.actions(result, paint)]
     return "\n".join(lines) + "\n"
-
-
-def on_demand(result: Result) -> str:
-    """The rules that load only when they are asked for, each with what it says that it is for."""
-    files = _described(result)
-    if not files:
-        return ""
-    lines = ["Rules that load only on demand; read one if it fits your task:"]
-    for file in files[:_MAX_ON_DEMAND]:
-        description = file.description
-        if len(description) > _MAX_DESCRIPTION:
-            description = description[: _MAX_DESCRIPTION - 3] + "..."
-        lines.append("  " + safe.line(f"{file.path}: {description}"))
-    if len(files) > _MAX_ON_DEMAND:
-        lines.append(f"  and {len(files) - _MAX_ON_DEMAND:,} more; `rulewalk show PATH --json` describes them all")
-    return "\n".join(lines) + "\n"
-
-
-def _described(result: Result) -> list[Document]:
-    """The nearest first. One whose text is sent as another file, or that is listed already, is left out."""
-    known = {file.text_id for file in loaded(result)}
-    files = []
-    for use in sorted(result.files, key=lambda use: -use.document.depth):
-        file = use.document
-        if use.state == OMITTED and file.on_demand and file.description and file.text_id not in known:
-            known.add(file.text_id)
-            files.append(file)
-    return files
 
 
 def as_json(result: Result, budget: int | None = None) -> tuple[str, Result]:
@@ -107,27 +75,6 @@ def _keeping(result: Result, kept: set[Document]) -> Result:
     return result._replace(files=[omitted.get(use.document, use) for use in result.files])
 
 
-def note_index(result: Result) -> str:
-    if not result.notes or not (result.notes.listed or result.notes.unlisted):
-        return ""
-    lines = [
-        "",
-        "Notes in scope; read one with `rulewalk show KEY PATH`, or search with `rulewalk memory recall WORDS`:",
-    ]
-    for listed in result.notes.listed:
-        line = str(listed.shortcut)
-        if listed.cues:
-            line += f" ({'; '.join(listed.cues)})"
-        lines.append("  " + safe.line(line)[:_MAX_INDEX_LINE])
-    if result.notes.unlisted:
-        lines.append(f"  and up to {result.notes.unlisted:,} more")
-    return "\n".join(lines) + "\n"
-
-
-def loaded(result: Result) -> list[Document]:
-    return [use.document for use in result.files if use.state == LOADED]
-
-
 def section(file: Document, paint: Paint = style.plain) -> str:
     return f"\n{paint(f'==> {safe.line(file.path)} <==', 'strong')}\n{safe.block(file.text).rstrip()}\n"
 
@@ -146,10 +93,6 @@ def fitting(result: Result, files: list[Document], room: int, cost: Callable[[Do
             kept.add(file)
             room -= price
     return kept
-
-
-def size(text: str) -> int:
-    return len(text.encode())
 
 
 def _cut(text: str, budget: int) -> str:

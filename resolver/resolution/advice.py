@@ -1,15 +1,13 @@
-"""What to recommend for a gap or a parent's file, and where a missing file may really be."""
+"""Where a missing file may really be."""
 
 import os
 from functools import cache, cached_property
 
-from resolver.formats import patterns
-from resolver.model.decisions import INHERITED, Decision
-from resolver.model.errors import Notice, Spellings, closest
+from resolver.model.decisions import Decision
+from resolver.model.errors import Notice
 from resolver.model.paths import join, lineage, within
-from resolver.model.policy import EXEMPT, INHERIT, Declaration
 from resolver.model.shortcuts import FOLDERS, STANDARD, Shortcut
-from resolver.model.tuples import NamedTuple
+from resolver.model.spelling import Spellings, closest
 from resolver.workspace.context_files import ContextFiles
 from resolver.workspace.repository import Repository
 from resolver.workspace.root import Root, checkout_at, path_below
@@ -17,25 +15,6 @@ from resolver.workspace.tree import DIRECTORY
 from resolver.workspace.worktree import WorkTree
 
 _FOLDER_STARTS = (".en", "eng", ".me")
-
-
-class Recommendation(NamedTuple):
-    create: str
-    seed: str | None
-    entry: Declaration
-    """A draft. An exemption has an empty reason, so it is invalid until a person writes one."""
-
-
-def recommend(decision: Decision) -> Recommendation | None:
-    if decision.pack or (decision.verdict != INHERITED and not decision.verdict.is_gap):
-        return None
-    shortcut = decision.shortcut
-    repos = (patterns.literally(decision.package),)
-    create = join(decision.package, shortcut.file)
-    if decision.verdict == INHERITED:
-        inherit_from = decision.documents[0].directory
-        return Recommendation(create, decision.file, Declaration(INHERIT, repos, (shortcut,), inherit_from))
-    return Recommendation(create, None, Declaration(EXEMPT, repos, (shortcut,), why=""))
 
 
 class GapAdvisor:

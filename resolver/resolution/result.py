@@ -17,7 +17,7 @@ from resolver.workspace.repository import Repository
 from resolver.workspace.root import Root
 
 if TYPE_CHECKING:
-    from resolver.resolution.advice import Recommendation
+    from resolver.resolution.recommendation import Recommendation
 
 # Where targets make different uses of one file, the state that comes first here is the one reported.
 _STATES = (LOADED, model.WITHHELD, model.DUPLICATE, model.SHADOWED, model.OMITTED, model.UNUSABLE)
@@ -69,9 +69,9 @@ class SharedDecision(NamedTuple):
 
     @property
     def recommendation(self) -> "Recommendation | None":
-        from resolver.resolution import advice  # a hook that meets no gap does without it
+        from resolver.resolution import recommendation
 
-        return advice.recommend(self.decision)
+        return recommendation.recommend(self.decision)
 
 
 class IndexedNote(NamedTuple):

@@ -23,7 +23,8 @@ from resolver.service import context, memory, stats
 from resolver.service.catalogue import KeyView
 from resolver.service.overview import Snapshot
 from resolver.service.review_queue import why_waiting
-from resolver.workspace.targets import Locator, find_package
+from resolver.workspace.selection import find_package
+from resolver.workspace.targets import Locator
 
 _MAX_RECALLED = 20
 

@@ -12,7 +12,7 @@ from resolver.delivery.sent_log import SentLog
 from resolver.model.errors import OutsideRootError, UsageError
 from resolver.model.paths import ROOT, Location
 from resolver.model.shortcuts import kind_of
-from resolver.render import show, style
+from resolver.render import listing, show, style
 from resolver.resolution.copies import mark_copies
 from resolver.resolution.result import Result
 from resolver.service import context
@@ -78,7 +78,7 @@ class Connection:
         result = query.result()
         if query.engine.asked:
             text, shown = show.text(mark_copies(result), max_bytes)
-            delivered = [file.path for file in show.loaded(shown)]
+            delivered = [file.path for file in listing.loaded(shown)]
         else:
             with self._lock:
                 if again:
@@ -90,7 +90,7 @@ class Connection:
 
     def _what_is_new(self, query: context.Query, result: Result, cap: int) -> tuple[str, list[str]]:
         """A subagent shares the connection, and a compaction goes unseen, so what is left out is named."""
-        texts = [FileText(self._sent, result.root.path, file) for file in show.loaded(result)]
+        texts = [FileText(self._sent, result.root.path, file) for file in listing.loaded(result)]
         known = [text.file.path for text in texts if not text.missing() and not text.has_changed]
         ending = ""
         if known:
@@ -99,7 +99,7 @@ class Connection:
         notes = []
         if query.repository.context_files.has_store:
             notes = notes_citing(query.repository, [target.path for target in query.targets if not target.is_directory])
-        message = ContextMessage(self._sent, cap - show.size(ending))
+        message = ContextMessage(self._sent, cap - listing.size(ending))
         message.add(result, query.engine, query.targets, notes)
         text = message.pack() or "Nothing is held, and there is nothing new to read.\n"
         return text + ending, message.delivered.get(query.repository, [])

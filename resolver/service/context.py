@@ -12,7 +12,7 @@ from resolver.resolution.engine import Engine
 from resolver.resolution.result import Explanation
 from resolver.resolution.result import Result as Result
 from resolver.workspace.repository import Repository
-from resolver.workspace.targets import Locator, changed_targets, find_package
+from resolver.workspace.targets import Locator
 
 
 class Request(NamedTuple):
@@ -70,14 +70,14 @@ def compare_with_host(
     location: Location, explanation: Explanation, host_name: str
 ) -> tuple[str, str | None, list[tuple[str, str]]]:
     """The host's title, the folder that it starts in, and what it does by itself with each governing file."""
-    from resolver.hosts import native
+    from resolver.hosts import comparison, native
     from resolver.sync import copies
 
     title, loads = native.of_host(host_name)
     target = explanation.targets[0]
     launched_in = explanation.repository.root.inside(location.cwd)
     synced = copies.loaded(explanation.repository, loads, explanation.context, launched_in, target)
-    return title, launched_in, native.comparison(loads, explanation.context, launched_in, target, synced)
+    return title, launched_in, comparison.rows(loads, explanation.context, launched_in, target, synced)
 
 
 def packages(location: Location, path: str | None = None) -> tuple[list[Package], list[Notice]]:
@@ -131,6 +131,8 @@ def prepare_each_root(location: Location, paths: Sequence[str], step: str) -> tu
 
 
 def _selected_targets(locator: Locator, request: Request) -> list[Target]:
+    from resolver.workspace.selection import changed_targets, find_package
+
     targets = [Target(find_package(locator, written), True) for written in request.repos]
     if request.changed is not None:
         try:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
-from resolver.formats import encoding, patterns, policy, toml
-from resolver.formats.policy import entry_text
+from resolver.formats import encoding, pattern_writing, patterns, policy, toml
+from resolver.formats.policy_entry import entry_text
 from resolver.model import shortcuts
 from resolver.model.decisions import HELD, WRITE, Target
 from resolver.model.documents import MAX_BYTES
@@ -18,7 +18,8 @@ from resolver.resolution.engine import Engine
 from resolver.resolution.result import Result
 from resolver.system import files, locks
 from resolver.workspace.repository import Repository
-from resolver.workspace.targets import Locator, find_package
+from resolver.workspace.selection import find_package
+from resolver.workspace.targets import Locator
 from resolver.workspace.tree import DIRECTORY
 from resolver.workspace.worktree import WorkTree
 
@@ -114,11 +115,11 @@ def _pattern(locator: Locator, written: str) -> str:
     if is_pattern and not (path and locator.repository.tree.kind(path) == DIRECTORY):
         return written
     try:
-        return patterns.literally(find_package(locator, written))
+        return pattern_writing.literally(find_package(locator, written))
     except UsageError:
         # A package that is about to be made: its path is new, but its parent is there.
         if path and "/" in path and not os.path.isabs(written) and locator.repository.has_content(parent(path)):
-            return patterns.literally(path)
+            return pattern_writing.literally(path)
         raise
 
 

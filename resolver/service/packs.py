@@ -11,9 +11,10 @@ from typing import NamedTuple
 from resolver.formats import encoding, lock
 from resolver.model.decisions import HELD, WRITE, Target
 from resolver.model.documents import MAX_BYTES
-from resolver.model.errors import Refused, UnusableError, UsageError, did_you_mean
+from resolver.model.errors import Refused, UnusableError, UsageError
 from resolver.model.paths import ROOT, Location, join, normalise, split
 from resolver.model.policy import LOCK_FILE, PACKS_FOLDER, Pack
+from resolver.model.spelling import did_you_mean
 from resolver.render.style import some
 from resolver.resolution.engine import Engine
 from resolver.system import cache, files, locks

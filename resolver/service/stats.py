@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from resolver.delivery import stats_log
+from resolver.delivery import stats_log, stats_reader
 from resolver.formats import encoding, jsontext
 from resolver.memory.propose import parse_ttl
 from resolver.model import stats as model
@@ -32,7 +32,7 @@ def stats(location: Location, since: str | None = None, progress: Progress = qui
     start = _start(since)
     repository = open_repository(location)
     repository.faults(fatal=True)
-    events, remarks = stats_log.read(repository, start or "")
+    events, remarks = stats_reader.read(repository, start or "")
     if not repository.policy.keeps_stats:
         remarks.append("the policy has [hooks] stats = false, so nothing new is counted")
     elif not _can_be_written(stats_log.folder(repository)):
@@ -48,7 +48,7 @@ def stats(location: Location, since: str | None = None, progress: Progress = qui
 
 def stamp(location: Location) -> object:
     """A value that changes when the counts do. It is cheap, for a caller that keeps the result of `stats`."""
-    return stats_log.stamp(open_repository(location, cached=True))
+    return stats_reader.stamp(open_repository(location, cached=True))
 
 
 def export(found: Stats, file: str) -> None:

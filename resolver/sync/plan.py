@@ -7,9 +7,10 @@ from resolver import hosts
 from resolver.formats import sync_block
 from resolver.hosts import native
 from resolver.model.documents import AGENTS, MAX_BYTES, SYNC_FILE, is_synced
-from resolver.model.errors import FormatError, Notice, UnusableError, did_you_mean
+from resolver.model.errors import FormatError, Notice, UnusableError
 from resolver.model.paths import ROOT, join, lineage
 from resolver.model.shortcuts import INSTRUCTION
+from resolver.model.spelling import did_you_mean
 from resolver.render.style import some
 from resolver.resolution.engine import Engine
 from resolver.sync import agents_md, formats

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Query, Response
 from pydantic import BaseModel
 
 from resolver.model.errors import PolicyError, RulewalkError
-from resolver.render import explain, show
+from resolver.render import explain, listing, show
 from resolver.render.coverage import row_words
 from resolver.service import browse, context, declare
 from resolver.web import replies
@@ -55,7 +55,7 @@ def at_path(visit: CurrentVisit, path: str = "", shortcut: str = "") -> Response
 def _described(request: context.Request) -> dict[str, object]:
     text, result = show.text(context.show(request))
     explanation = context.explain(request)
-    return {"result": result, "text": text, "size": show.size(text), "trace": explain.text(explanation)}
+    return {"result": result, "text": text, "size": listing.size(text), "trace": explain.text(explanation)}
 
 
 @router.get("/declare")

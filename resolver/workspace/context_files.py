@@ -3,12 +3,12 @@
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from resolver.formats import notes
 from resolver.model.documents import (
     AGENTS,
     HOST_FOLDERS,
     INSTRUCTION_FILES,
     MAX_BYTES,
+    RECORD_MARK,
     RULE_FOLDERS,
     SYNC_FILE,
     SYNCED,
@@ -66,7 +66,7 @@ class ContextFiles:
             self._documents[path] = document
             if directory in self._packs:
                 self._mark_as_packs(document, self._packs[directory])
-            elif notes.MARK in document.text or (kind in FOLDERS and document.text and self.has_store):
+            elif RECORD_MARK in document.text or (kind in FOLDERS and document.text and self.has_store):
                 self.store.validate(document)
                 if document.is_sealed:
                     documents.open_sealed(document, partial(self._is_in_sight, directory))

@@ -1,15 +1,19 @@
-"""Turns what a caller gives (paths, package names or a ref) into one root and the targets in it."""
+"""Turns the paths that a caller gives into one root and the targets in it."""
 
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from resolver.model.decisions import Target
-from resolver.model.errors import GitError, Notice, OutsideRootError, UsageError, did_you_mean
-from resolver.model.paths import MAX_PATH, ROOT, Location, join, normalise, parent, segments, split, unknown_lineage
+from resolver.model.errors import Notice, OutsideRootError, UsageError
+from resolver.model.paths import MAX_PATH, ROOT, Location, join, parent, segments
 from resolver.workspace.repository import Repository
 from resolver.workspace.root import Root, RootFinder, path_below, upwards
-from resolver.workspace.tree import DIRECTORY, FILE, LINK
+from resolver.workspace.tree import DIRECTORY, LINK
 from resolver.workspace.worktree import WorkTree
+
+if TYPE_CHECKING:
+    from resolver.workspace.listings import Listings
 
 _DEEP = 100
 _MAX_DEEP_LEVELS = 5000
@@ -56,7 +60,7 @@ class Locator:
         """Files go first. They settle the root, which then keeps any nested checkout that it tracks as one path."""
         targets: list[Target] = []
         directories = []
-        listings: _Listings | None = None
+        listings: Listings | None = None
         for written in paths:
             path = listings and listings.existing_file(written)
             if path:
@@ -67,9 +71,15 @@ class Locator:
                 directories.append((absolute, written))
             else:
                 targets += self._file_targets(absolute, written)
-                listings = listings or _Listings(self.repository, self.finder)
+                if listings is None and len(paths) > 1:
+                    listings = self._listings()
             self._warn_if_meant_from_root(written, absolute)
         return targets + [self._directory_target(absolute, written) for absolute, written in sorted(directories)]
+
+    def _listings(self) -> "Listings":
+        from resolver.workspace.listings import Listings  # a call for one path does without it
+
+        return Listings(self.repository, self.finder)
 
     def _directory_target(self, absolute: str, written: str) -> Target:
         if self._repository:
@@ -191,39 +201,6 @@ class Locator:
         return join(directory, name)
 
 
-class _Listings:
-    """Places most of a batch from directory listings alone, which spares several system calls for each file."""
-
-    def __init__(self, repository: Repository, finder: RootFinder) -> None:
-        self._root = repository.root
-        self._tree = repository.tree
-        self._cwd = finder.cwd
-        self._is_plain = {ROOT: finder.find(self._root.path) == self._root}
-        self._folders: dict[str, tuple[str, dict[str, str]]] = {}
-
-    def existing_file(self, written: str) -> str | None:
-        """The path from the root of a regular file, if no link, other spelling or other root is on the way."""
-        folder, _, name = written.rpartition("/")
-        if folder not in self._folders:
-            self._folders[folder] = self._list(folder)
-        prefix, entries = self._folders[folder]
-        if entries.get(name) == FILE:
-            return prefix + name
-        return None
-
-    def _list(self, folder: str) -> tuple[str, dict[str, str]]:
-        """The start of the paths in a folder, and its entries; none unless the folder is plain."""
-        path = path_below(os.path.join(self._cwd, folder.removeprefix("./")), self._root.path)
-        if not folder or not path or path == ROOT or path.startswith("./") or "//" in f"/{path}":
-            return "", {}
-        for step in unknown_lineage(path, self._is_plain):
-            is_listed = self._is_plain[parent(step)] and bool(self._tree.entries(step))
-            self._is_plain[step] = is_listed and not self._tree.is_other_root(step)
-        if not self._is_plain[path]:
-            return "", {}
-        return f"{path}/", self._tree.entries(path)
-
-
 def _check_path(written: str) -> None:
     if not written:
         raise UsageError("a path is empty; write . for this directory")
@@ -231,46 +208,3 @@ def _check_path(written: str) -> None:
         raise UsageError("a path holds a NUL byte; with --stdin, add -z")
     if len(written) > MAX_PATH:
         raise UsageError(f"the path '{written[:60]}...' is longer than {MAX_PATH} characters")
-
-
-def find_package(locator: Locator, written: str) -> str:
-    """The directory that `--repo` means: a path from the root, a package's name, or its folder's name."""
-    text = written.replace("\\", "/")
-    if os.path.isabs(written):
-        return locator.directory(written)
-    if text.startswith(("./", "../")) or text == "..":
-        return locator.directory(text)
-    repository = locator.repository
-    path = text and normalise(text)
-    exists = bool(path) and repository.tree.kind(path or ROOT) == DIRECTORY
-    if path and repository.owner(path) == path and (exists or "/" in path):
-        return path
-    packages, _ = repository.packages.scan()
-    found = [package.path for package in packages if package.name == written]
-    if not found and path and exists:
-        return path
-    folders = {package.path: split(package.path)[1] for package in packages} | {ROOT: repository.root.name}
-    found = found or [path for path, folder in folders.items() if folder == written]
-    if len(found) > 1:
-        raise UsageError(f"'{written}' could be any of {', '.join(found)}; give the path instead")
-    if not found:
-        known = [*folders, *folders.values(), *(package.name for package in packages if package.name)]
-        hint = did_you_mean(written, known) or "; `rulewalk packages` lists them"
-        raise UsageError(f"no package or directory is called '{written}'{hint}")
-    return found[0]
-
-
-def changed_targets(locator: Locator, ref: str) -> list[Target]:
-    """What differs from the merge base with `ref`, in the checkout that the call is made in."""
-    from resolver.system import git  # it loads subprocess, which a plain call does without
-
-    repository = locator.repository
-    start: str | None = ROOT
-    if repository.root.checkout is None:
-        checkout = locator.finder.checkout_above(locator.cwd)
-        start = checkout and path_below(checkout.top, repository.root.path)
-    if not start:
-        raise GitError(f"--changed needs a git checkout, and {repository.root.path} is not one")
-    directory = os.path.join(repository.root.path, start)
-    paths = [join(start, path) for path in git.changed_since(directory, git.merge_base(directory, ref))]
-    return [Target(path, repository.tree.kind(path) == DIRECTORY) for path in paths]

@@ -85,6 +85,8 @@ class Tree:
             for entry in self.entries(directory):
                 folded.setdefault(fold(entry), []).append(entry)
         found = self._folded[directory].get(fold(name), [])
+        if len(found) < 2:
+            return list(found)
         return sorted(found, key=lambda entry: (entry != name, entry))
 
     def forms(self, directory: str, name: str) -> list[str]:

@@ -7,7 +7,7 @@ import pytest
 from harness import FILE, WEB, posix_only
 from packs import adopt, publish
 
-from resolver.cli import console
+from resolver.cli import progress
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_sync_shows_progress_on_a_terminal(mono):
 def test_slow_work_shows_progress_before_its_hundredth_unit(monkeypatch, capsys):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(console, "_PROGRESS_SLOW", 0)
-    with console.progress("Syncing") as count:
+    monkeypatch.setattr(progress, "_SLOW", 0)
+    with progress.counting("Syncing") as count:
         count("notes synced")
     assert "Syncing: 1 " in capsys.readouterr().err

@@ -48,3 +48,17 @@ def test_a_module_that_was_compiled_in_another_place_is_left_to_python(source):
 
 def test_the_modules_of_others_are_left_to_python(source):
     assert find(source, "other.sample") is None
+
+
+def test_a_module_that_is_too_large_for_one_read_is_left_to_python(source):
+    source.write_text(f"value = '{'a' * 100_000}'\n")
+    py_compile.compile(source, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
+    assert find(source) is None
+
+
+def test_a_package_is_loaded_with_its_folder(tmp_path):
+    source = tmp_path / "sample" / "__init__.py"
+    source.parent.mkdir()
+    source.write_text("value = 1\n")
+    py_compile.compile(source, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
+    assert find(source.parent).submodule_search_locations == [str(source.parent)]

@@ -93,7 +93,7 @@ def test_a_per_edit_call_imports_nothing_of_the_workbench(mono, call):
     report = repo.run(*call, stdin=event, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = set(re.findall(r"\| +(\S+)$", report, re.MULTILINE))
     libraries = {"fastapi", "starlette", "uvicorn", "pydantic", "jinja2", "markdown_it", "mcp", "watchfiles"}
-    assert "resolver.cli.quick" in imported
+    assert "resolver.service.context" in imported
     assert imported.isdisjoint({*libraries, "resolver.web", "resolver.service.running", "resolver.service.tokens"})
 
 

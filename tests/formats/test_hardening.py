@@ -15,6 +15,7 @@ from resolver.formats import (
     makefile,
     memoryv1,
     mentions,
+    pattern_writing,
     patterns,
     policy,
     records,
@@ -42,7 +43,7 @@ def peak(function, *arguments):
 
 @pytest.mark.parametrize("name", ["[a]*", "[a],", "a/[b]?", "[{a,b}]", "[id]", "[id]/*"])
 def test_a_literal_pattern_matches_its_directory(name):
-    (declared,) = policy.parse(entry("required", patterns.literally(name))).declarations
+    (declared,) = policy.parse(entry("required", pattern_writing.literally(name))).declarations
     assert patterns.Folders(declared.repos).names(name.split("/"), False)
 
 

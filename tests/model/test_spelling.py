@@ -1,6 +1,6 @@
 import pytest
 
-from resolver.model.errors import Spellings, closest
+from resolver.model.spelling import Spellings, closest
 
 
 @pytest.mark.parametrize(

@@ -162,7 +162,7 @@ def test_state_lives_where_platformdirs_puts_a_cache(monkeypatch, tmp_path):
 def test_a_hook_imports_nothing_slow_and_no_store_without_records(mono):
     repo = mono({POLICY: REQUIRED, FILE: "@memory:note", ".memory/note.md": "n", ".memory/other.md": "o"})
     edit(repo, "claude", WEB, session="warms the cache")
-    script = "import sys; old = set(sys.modules); from resolver.cli import quick; quick.run(['hook', 'claude'])"
+    script = "import sys; old = set(sys.modules); from resolver.cli import hook; hook.run(['claude'])"
     done = subprocess.run(
         [sys.executable, "-c", f"{script}; print(*set(sys.modules) - old, file=sys.stderr)"],
         input=json.dumps(payload("claude", "before", repo.root, WEB)),

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from resolver import environment
-from resolver.cli import boundary, console, options, quick
+from resolver.cli import boundary, console, options, progress, quick
 from resolver.render import recall as output
 from resolver.service import provider, recall
 
@@ -59,8 +59,8 @@ def sync_provider_command(apply: bool, dry_run: bool, as_json: bool, root: str |
       rulewalk memory sync-provider
       rulewalk memory sync-provider --apply --json
     """
-    with console.progress("Syncing") as progress:
-        plan = provider.sync(environment.location(root), apply and not dry_run, progress)
+    with progress.counting("Syncing") as step:
+        plan = provider.sync(environment.location(root), apply and not dry_run, step)
     if as_json:
         console.out_json(output.sync_json(plan))
     else:

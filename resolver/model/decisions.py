@@ -2,7 +2,7 @@
 
 from resolver.model.documents import Document
 from resolver.model.errors import Notice
-from resolver.model.paths import parent
+from resolver.model.paths import join, parent
 from resolver.model.policy import POLICY_FILE, Declaration, is_pack_file
 from resolver.model.shortcuts import Shortcut, in_context_folder
 from resolver.model.tuples import NamedTuple
@@ -88,11 +88,18 @@ class Decision(NamedTuple):
 
     @property
     def file(self) -> str | None:
-        return self.serving.path if self.serving else None
+        serving = self.serving
+        return serving.path if serving else None
 
     @property
     def pack(self) -> str | None:
-        return self.serving.pack if self.serving else None
+        serving = self.serving
+        return serving.pack if serving else None
+
+    @property
+    def own_file(self) -> str:
+        """Where the package's own file is, or would be."""
+        return join(self.package, self.shortcut.file)
 
     def passed_over(self, outcome: str) -> tuple[str, ...]:
         return tuple({step.place: None for step in self.trace if step.outcome == outcome})

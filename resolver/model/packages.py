@@ -34,6 +34,7 @@ def is_fixture_folder(folder: str) -> bool:
     return folder[0] == "." or plain in _TESTS or plain in _THIRD_PARTY or plain.endswith(_TEST_ENDINGS)
 
 
+@lru_cache(maxsize=1024)
 def is_showcase_folder(folder: str) -> bool:
     """No workspace starts below one of these. A playground is an example too, but often a real workspace."""
     return _plain(folder) in _EXAMPLES

@@ -4,8 +4,12 @@ The library's own compiles a constructor for each class as it is defined. For th
 takes most of the time of Python's own start, which a hook cannot spare. Type checkers see the library's.
 """
 
-from operator import itemgetter
+from collections import namedtuple
 from typing import TYPE_CHECKING, Any, Self
+
+# The library's getters work on any tuple, and read a field sooner than a property does.
+_Widest = namedtuple("_Widest", "a b c d e f g h i j k l m n o p q r s t u v w x")
+_GETTERS = [getattr(_Widest, name) for name in _Widest._fields]
 
 
 class _Fields(tuple[Any, ...]):
@@ -13,23 +17,33 @@ class _Fields(tuple[Any, ...]):
 
     _fields: tuple[str, ...]
     _field_defaults: dict[str, Any]
+    _defaults: tuple[Any, ...]
 
     def __init_subclass__(cls) -> None:
         cls._fields = tuple(cls.__annotations__)
         cls._field_defaults = {name: vars(cls)[name] for name in cls._fields if name in vars(cls)}
+        cls._defaults = tuple(cls._field_defaults.values())
         for number, name in enumerate(cls._fields):
-            setattr(cls, name, property(itemgetter(number)))
+            setattr(cls, name, _GETTERS[number])
 
     def __new__(cls, *values: Any, **named: Any) -> Self:
         if named or len(values) != len(cls._fields):
-            for name in cls._fields[len(values) :]:
-                if name in named:
-                    values += (named.pop(name),)
-                elif name in cls._field_defaults:
-                    values += (cls._field_defaults[name],)
-            if named or len(values) != len(cls._fields):
-                raise TypeError(f"{cls.__name__} takes one value for each of {', '.join(cls._fields)}")
+            values = cls._completed(values, named)
         return tuple.__new__(cls, values)
+
+    @classmethod
+    def _completed(cls, values: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+        missing = len(cls._fields) - len(values)
+        if not named and 0 < missing <= len(cls._defaults):
+            return values + cls._defaults[-missing:]
+        for name in cls._fields[len(values) :]:
+            if name in named:
+                values += (named.pop(name),)
+            elif name in cls._field_defaults:
+                values += (cls._field_defaults[name],)
+        if named or len(values) != len(cls._fields):
+            raise TypeError(f"{cls.__name__} takes one value for each of {', '.join(cls._fields)}")
+        return values
 
     def _replace(self, **changes: Any) -> Self:
         values = list(self)

@@ -81,11 +81,10 @@ def _sentence(outcome: SharedDecision, whom: str) -> str:
         return f"{whom} inherits {files} ({grounds})"
     if verdict == rows.EXEMPTED:
         return f"not needed for {whom} ({grounds})"
-    assert outcome.recommendation
     absent = "absent here and in every parent"
     if entry.own:
         absent = "absent here, where a parent's does not count"
-    gap = f"required for {whom} ({grounds}) but {absent} (expected {outcome.recommendation.create})."
+    gap = f"required for {whom} ({grounds}) but {absent} (expected {decision.own_file})."
     if verdict == rows.HELD:
         return f"{gap} Do not write there until a person closes the gap."
     return f"{gap} Proceed and report it."
@@ -119,9 +118,8 @@ def actions(result: Result, paint: Paint) -> list[str]:
 
 
 def action_line(gap: SharedDecision, paint: Paint = style.plain) -> str:
-    assert gap.recommendation
     subject = f"{gap.decision.shortcut} for {gap.repo}"
-    return recommended(subject, gap.recommendation.create, gap.mention, gap.other_worktrees, paint)
+    return recommended(subject, gap.decision.own_file, gap.mention, gap.other_worktrees, paint)
 
 
 def recommended(subject: str, create: str, mention: tuple[str, int] | None, elsewhere: list[str], paint: Paint) -> str:

@@ -7,6 +7,7 @@ from resolver.formats.policy_entry import entry_text
 from resolver.model.decisions import FileUse
 from resolver.model.errors import Notice
 from resolver.model.packages import Package
+from resolver.resolution.recommendation import recommend
 from resolver.resolution.result import Result, SharedDecision
 
 Json = dict[str, Any]
@@ -42,22 +43,24 @@ def warnings(notices: Iterable[Notice]) -> list[Json]:
 
 def _decision(outcome: SharedDecision) -> Json:
     decision = outcome.decision
-    advice = outcome.recommendation
+    advice = recommend(decision)
     mention = outcome.mention
     entry = decision.entry
+    verdict = decision.verdict
+    serving = decision.serving
     return {
         "shortcut": str(decision.shortcut),
         "repo": outcome.repo,
         "repo_path": decision.package,
         "paths": outcome.paths,
-        "decision": decision.verdict.decision,
-        "source": decision.verdict.source,
-        "action": decision.verdict.action,
+        "decision": verdict.decision,
+        "source": verdict.source,
+        "action": verdict.action,
         "why": entry and entry.why,
         "approved": entry and entry.approved,
         "until": entry and entry.until,
-        "file": decision.file,
-        "pack": decision.pack,
+        "file": serving and serving.path,
+        "pack": serving and serving.pack,
         "shadowed": list(outcome.shadowed),
         "other_worktrees": outcome.other_worktrees,
         "referenced_by": mention and {"path": mention[0], "line": mention[1]},

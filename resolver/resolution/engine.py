@@ -137,22 +137,23 @@ class Engine:
 
     def _adds_nothing(self, directory: str) -> bool:
         repository = self.repository
+        above = parent(directory)
         inner = repository.packages.info(directory)
-        outer = repository.packages.info(parent(directory))
+        outer = repository.packages.info(above)
         return (
             inner.owner is outer.owner
             and inner.notices == outer.notices
             and repository.context_files.in_directory(directory) is EMPTY
-            and repository.matching_declarations(directory) == repository.matching_declarations(parent(directory))
+            and repository.matching_declarations(directory) == repository.matching_declarations(above)
         )
 
     def _new_context(self, scoped: ScopedTarget, step: str) -> TargetContext:
         repository = self.repository
-        target = scoped.target
+        start = scoped.target.directory
         context = TargetContext(scoped)
-        declared, case_notices = repository.matching_declarations(target.directory)
-        context.notices += repository.packages.info(target.directory).notices + case_notices
-        for directory in repository.way_up(target.directory):
+        declared, case_notices = repository.matching_declarations(start)
+        context.notices += repository.packages.info(start).notices + case_notices
+        for directory in repository.way_up(start):
             context.notices += repository.context_files.in_directory(directory).notices
         for shortcut in self.asked or (*STANDARD, *declared.shortcuts):
             key = shortcut.key

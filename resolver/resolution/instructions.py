@@ -35,6 +35,8 @@ class InstructionStack:
 
     def _add_directory(self, directory: str) -> None:
         names = self._files.in_directory(directory).instructions
+        if not names:
+            return
         files = {name: self._files.document(join(directory, name), INSTRUCTION, directory) for name in names}
         for name, file in files.items():
             replacement = _replacement(name, files)

@@ -2,7 +2,6 @@
 
 from resolver.formats import pattern_writing
 from resolver.model.decisions import INHERITED, Decision
-from resolver.model.paths import join
 from resolver.model.policy import EXEMPT, INHERIT, Declaration
 from resolver.model.tuples import NamedTuple
 
@@ -15,12 +14,13 @@ class Recommendation(NamedTuple):
 
 
 def recommend(decision: Decision) -> Recommendation | None:
-    if decision.pack or (decision.verdict != INHERITED and not decision.verdict.is_gap):
+    is_inherited = decision.verdict == INHERITED
+    if not (is_inherited or decision.verdict.is_gap) or decision.pack:
         return None
     shortcut = decision.shortcut
     repos = (pattern_writing.literally(decision.package),)
-    create = join(decision.package, shortcut.file)
-    if decision.verdict == INHERITED:
-        inherit_from = decision.documents[0].directory
-        return Recommendation(create, decision.file, Declaration(INHERIT, repos, (shortcut,), inherit_from))
+    create = decision.own_file
+    if is_inherited:
+        seed = decision.documents[0]
+        return Recommendation(create, seed.path, Declaration(INHERIT, repos, (shortcut,), seed.directory))
     return Recommendation(create, None, Declaration(EXEMPT, repos, (shortcut,), why=""))

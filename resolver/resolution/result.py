@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from resolver.model import decisions as model
 from resolver.model.decisions import HELD, LOADED, Decision, FileUse, Target, TraceStep
@@ -15,9 +14,6 @@ from resolver.resolution.decide import ScopedTarget
 from resolver.resolution.instructions import OUTSIDE_SCOPE
 from resolver.workspace.repository import Repository
 from resolver.workspace.root import Root
-
-if TYPE_CHECKING:
-    from resolver.resolution.recommendation import Recommendation
 
 # Where targets make different uses of one file, the state that comes first here is the one reported.
 _STATES = (LOADED, model.WITHHELD, model.DUPLICATE, model.SHADOWED, model.OMITTED, model.UNUSABLE)
@@ -66,12 +62,6 @@ class SharedDecision(NamedTuple):
     shadowed: tuple[str, ...]
     other_worktrees: list[str]
     mention: tuple[str, int] | None
-
-    @property
-    def recommendation(self) -> "Recommendation | None":
-        from resolver.resolution import recommendation
-
-        return recommendation.recommend(self.decision)
 
 
 class IndexedNote(NamedTuple):

@@ -23,8 +23,9 @@ def manifests(folder: Folder) -> list[PackageManifest]:
     if folder.has(_PACKAGE):
         data = folder.parse(_PACKAGE, json_object)
         name = name_at(data, "name")
-        manifest = PackageManifest("npm", _PACKAGE, name, bool(name) or folder.is_broken(_PACKAGE))
-        return [manifest._replace(is_published=bool(dig(data, "publishConfig")) and not dig(data, "private"))]
+        identity = bool(name) or folder.is_broken(_PACKAGE)
+        is_published = bool(dig(data, "publishConfig")) and not dig(data, "private")
+        return [PackageManifest("npm", _PACKAGE, name, identity, is_published=is_published)]
     if folder.has("package.yaml"):
         names = dig(folder.parse("package.yaml", yaml_lists), "name")
         name = names[0] if names else None

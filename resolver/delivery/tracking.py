@@ -123,8 +123,8 @@ def count_host_files(host: Host, event: HookEvent, engine: Engine, targets: list
     root = engine.repository.root
     launched_in = _launched_in(event, engine)
     loads = host.loads
-    is_below_launch = path_below(root.path, os.path.realpath(event.launched_in or event.cwd))
-    if not (launched_in or is_below_launch or loads.beside_launch):
+    is_in_reach = launched_in or loads.beside_launch
+    if not (is_in_reach or path_below(root.path, os.path.realpath(event.launched_in or event.cwd))):
         return []
     loads_fallback = sent.facts.loads_fallback
     if loads_fallback is None:
@@ -164,7 +164,7 @@ def without_copies_to_come(
 
 
 def _launched_in(event: HookEvent, engine: Engine) -> str | None:
-    return engine.repository.root.inside(os.path.realpath(event.launched_in or event.cwd))
+    return engine.repository.root.inside(event.launched_in or event.cwd)
 
 
 def _synced_copies(

@@ -26,7 +26,7 @@ def build(data: dict[str, Any]) -> Policy:
     check = data.get("check", {})
     hooks = data.get("hooks", {})
     return Policy(
-        declarations=tuple(map(_declaration, data.get("declare", []))),
+        declarations=declarations(data),
         include=_texts(packages, "include"),
         exclude=_texts(packages, "exclude"),
         fail_on=_words(check, "fail_on"),
@@ -40,24 +40,26 @@ def build(data: dict[str, Any]) -> Policy:
     )
 
 
+def declarations(data: dict[str, Any]) -> tuple[Declaration, ...]:
+    return tuple(map(_declaration, data.get("declare", [])))
+
+
 def _declaration(entry: dict[str, Any]) -> Declaration:
-    memory = [shortcuts.parse(name, shortcuts.MEMORY) for name in _texts(entry, "memory")]
-    rules = [shortcuts.parse(name, shortcuts.RULE) for name in _texts(entry, "rules")]
+    decision = entry["decision"].strip().lower()
+    repos = _texts(entry, "repos")
+    named = []
+    for key, kind in (("memory", shortcuts.MEMORY), ("rules", shortcuts.RULE)):
+        for name in _texts(entry, key):
+            named.append(shortcuts.parse(name, kind))
     inherit_from = None
     if "from" in entry:
         inherit_from = paths.normalise(entry["from"].strip().replace("\\", "/")) or paths.ROOT
-    return Declaration(
-        decision=entry["decision"].strip().lower(),
-        repos=_texts(entry, "repos"),
-        shortcuts=(*memory, *rules),
-        inherit_from=inherit_from,
-        own=entry.get("own", False),
-        why=entry.get("why", "").strip() or None,
-        approved=entry.get("approved", "").strip() or None,
-        until=entry.get("until"),
-        line=entry["line"],
-        stack=entry.get("stack", False),
-    )
+    own = entry.get("own", False)
+    why = entry.get("why", "").strip() or None
+    approved = entry.get("approved", "").strip() or None
+    until = entry.get("until")
+    stack = entry.get("stack", False)
+    return Declaration(decision, repos, tuple(named), inherit_from, own, why, approved, until, entry["line"], stack)
 
 
 def _texts(table: dict[str, Any], key: str) -> tuple[str, ...]:

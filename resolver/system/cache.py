@@ -37,7 +37,7 @@ class ParseCache:
         """The result of `parse(content)`, which must be a JSON value. A FormatError is kept too."""
         if self._folder is None:
             return parse(content)
-        path = os.path.join(self._folder, _key(parse, content))
+        path = self._folder + os.sep + _key(parse, content)
         entry = _read(path)
         if entry is None:
             try:
@@ -93,7 +93,7 @@ def user_state_folder(name: str, parsed: ParseCache = NO_CACHE) -> str:
 
 def _user_folders(parsed: ParseCache) -> dict[str, str]:
     inputs = [sys.platform, os.path.expanduser("~"), *map(os.environ.get, _FOLDER_VARIABLES)]
-    return dict(parsed.get(_ask_platformdirs, json.dumps(inputs)))
+    return dict(parsed.get(_ask_platformdirs, ascii(inputs)))
 
 
 def _ask_platformdirs(_inputs: str) -> dict[str, str]:
@@ -115,7 +115,7 @@ def _identity(parse: Parser) -> bytes:
     times = []
     with contextlib.suppress(OSError):
         times = [_changed(os.stat(source)), _newest_format()]
-    return json.dumps([source, parse.__qualname__, times]).encode()
+    return ascii([source, parse.__qualname__, times]).encode()
 
 
 @functools.cache

@@ -31,16 +31,18 @@ def with_entries(tree: Tree, pack: Pack, notices: list[Notice]) -> Pack:
     if POLICY_FILE not in pack.files:
         return pack
     path = join(pack.folder, POLICY_FILE)
-    changed = difference(tree, pack, POLICY_FILE)
+    text = _text(tree, path)
+    changed = _difference(tree, pack, POLICY_FILE, text)
     if changed:
         notices.append(changed)
+    if text is None:
+        return pack
     try:
-        text, _ = tree.written_text(path, MAX_BYTES)
-        entries = policy.build(tree.cache.get(policy.validated, text)).declarations
-    except (UnusableError, FormatError) as error:
+        entries = policy.declarations(tree.cache.get(policy.validated, text))
+    except FormatError as error:
         if changed:
             return pack
-        raise PolicyError(path, getattr(error, "line", None) or 1, error.cause) from None
+        raise PolicyError(path, error.line or 1, error.cause) from None
     return pack._replace(entries=tuple(entry._replace(pack=pack.name) for entry in entries))
 
 
@@ -56,14 +58,24 @@ def difference(tree: Tree, pack: Pack, name: str) -> Notice | None:
     path = join(pack.folder, name)
     if name not in pack.files:
         return modified(pack, path, "is not in the lock")
+    return _difference(tree, pack, name, _text(tree, path))
+
+
+def _difference(tree: Tree, pack: Pack, name: str, text: str | None) -> Notice | None:
+    """For a file that the lock names."""
+    path = join(pack.folder, name)
     if tree.kind(path) is None:
         return modified(pack, path, "is missing")
-    try:
-        if tree.kind(path) == FILE and sha256(tree.written_text(path, MAX_BYTES)[0]) == pack.files[name]:
-            return None
-    except UnusableError:
-        pass
+    if tree.kind(path) == FILE and text is not None and sha256(text) == pack.files[name]:
+        return None
     return modified(pack, path, "differs from the lock")
+
+
+def _text(tree: Tree, path: str) -> str | None:
+    try:
+        return tree.written_text(path, MAX_BYTES)[0]
+    except UnusableError:
+        return None
 
 
 def copied_files(tree: Tree, folder: str) -> list[str]:

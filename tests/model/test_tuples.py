@@ -33,6 +33,7 @@ class Theirs(typing.NamedTuple):
     "use",
     [
         lambda kind: kind("a"),
+        lambda kind: kind("a", 2),
         lambda kind: kind("a", 2, "b").place,
         lambda kind: kind("a", note="b"),
         lambda kind: kind(note="b", path="a")._asdict(),
@@ -53,6 +54,7 @@ def test_it_gives_the_same_values(use):
     "misuse",
     [
         lambda kind: kind(),
+        lambda kind: kind(index=2, note="b"),
         lambda kind: kind("a", 2, "b", "c"),
         lambda kind: kind("a", path="b"),
         lambda kind: kind("a", other="b"),

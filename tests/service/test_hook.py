@@ -172,6 +172,7 @@ def test_a_hook_imports_nothing_slow_and_no_store_without_records(mono):
         check=True,
     )
     slow = {"subprocess", "yaml", "jsonschema", "click", "sqlite3", "resolver.workspace.store"}
+    slow |= {f"resolver.{name}" for name in ("cli.quick", "render.show", "render.manifest", "formats.ignore_lines")}
     assert "@memory:other" in done.stdout and slow.isdisjoint(done.stderr.split())
 
 

@@ -29,9 +29,9 @@ from resolver.service import check
 def check_command(form: str, as_json: bool, root: str | None, **given: Any) -> int:
     """Fail when required context is missing: the CI gate.
 
-    It exits 1 when resolve would hold a write to some file, or a required pattern matches no directory.
-    All else is a warning: dead paths and commands, secrets, stale declarations. With --step review it
-    reports the same and exits 0.
+    It exits 1 when resolve would hold a write to some file, a required pattern matches no directory, or
+    a pack's copy or the review history was tampered with. All else is a warning: dead paths and commands,
+    secrets, stale declarations. With --step review it reports the same and exits 0.
 
     \b
     Examples:

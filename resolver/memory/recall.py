@@ -8,7 +8,7 @@ from resolver.memory import conflicts
 from resolver.memory.index import Match
 from resolver.model.documents import Document
 from resolver.model.errors import Notice
-from resolver.model.memory import CONTESTED, EXPIRED, SEALED, STALE, UNCHECKED
+from resolver.model.memory import ACCEPTED, CONTESTED, EXPIRED, SEALED, STALE, UNCHECKED, RecordState
 from resolver.model.paths import ROOT
 from resolver.model.shortcuts import MEMORY, Shortcut
 from resolver.model.views import Hit, Recalled
@@ -66,12 +66,23 @@ def in_scope(repository: Repository, matches: list[Match], directory: str, notic
 
 def hit(repository: Repository, file: Document, name: str) -> Hit:
     found = Hit(None, Shortcut(MEMORY, name[:-3]), file.directory, file.path, "", UNCHECKED, (), file.withheld)
-    if file.entry:
-        freshness = repository.context_files.store.freshness.of(file.entry)
-        found = found._replace(id=file.entry.record.id, freshness=freshness, evidence=file.entry.evidence)
+    entry = file.entry or _record_of_standard_file(repository, file, found.shortcut)
+    if entry:
+        freshness = repository.context_files.store.freshness.of(entry)
+        found = found._replace(id=entry.record.id, freshness=freshness, evidence=entry.evidence)
     if file.withheld:
         return found._replace(id=notes.record_named(file.text))
     return found._replace(text=secrets.redact(notes.unmarked(file.text)).strip())
+
+
+def _record_of_standard_file(repository: Repository, file: Document, shortcut: Shortcut) -> RecordState | None:
+    """The brief and the design principles do not name their record. It is the accepted one, if the words are its."""
+    if shortcut.is_note or not repository.context_files.has_store:
+        return None
+    for entry in repository.context_files.store.history(shortcut, file.directory).in_state(ACCEPTED):
+        if entry.file_text.split() == file.text.split():
+            return entry
+    return None
 
 
 def everything(repository: Repository) -> list[tuple[Hit, Document]]:

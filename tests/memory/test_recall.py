@@ -17,6 +17,26 @@ def test_words_are_stemmed_and_the_better_match_comes_first(mono):
     assert repo.recall("retries charges")[0] == ["@memory:b", "@memory:a"]
 
 
+@pytest.fixture
+def briefed(mono):
+    repo = mono({"pay.py": "RETRIES = 3\n"})
+    repo.remember("@memory:repo", "A shop that retries charges.", "--evidence", "pay.py:1")
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "basis"),
+    [
+        ("other.py", "", "(current: pay.py:1)"),
+        ("pay.py", "RETRIES = 5\n", "(stale: pay.py:1)"),
+        (".memory/repository-context.md", "A person says that it retries.\n", "(unchecked)"),
+    ],
+)
+def test_the_brief_is_as_fresh_as_its_record_until_a_person_rewrites_it(briefed, path, text, basis):
+    (briefed.root / path).write_text(text)
+    assert basis in briefed.run("memory", "recall", "retries").stdout
+
+
 def test_the_limit_is_kept(mono):
     repo = mono({".memory/a.md": "retry", ".memory/b.md": "retry"})
     assert repo.recall("retry", "--limit", "1")[0] == ["@memory:a"]

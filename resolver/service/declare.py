@@ -116,11 +116,14 @@ def _pattern(locator: Locator, written: str) -> str:
         return written
     try:
         return pattern_writing.literally(find_package(locator, written))
-    except UsageError:
+    except UsageError as error:
+        if not path or "/" not in path or os.path.isabs(written):
+            raise
         # A package that is about to be made: its path is new, but its parent is there.
-        if path and "/" in path and not os.path.isabs(written) and locator.repository.has_content(parent(path)):
+        if locator.repository.has_content(parent(path)):
             return pattern_writing.literally(path)
-        raise
+        remedy = f"for a path in another repository, as in a pack, write the entry in {POLICY_FILE} yourself"
+        raise UsageError(f"{error} ({remedy})") from None
 
 
 def _already_said(repository: Repository, entry: Declaration) -> Declaration | None:

@@ -51,3 +51,7 @@ def test_an_agent_is_refused_with_a_code(mono):
     with pytest.raises(Refused) as refusal:
         declare.declare(Location(str(mono().root)), given, agent="bot")
     assert refusal.value.code == "not-permitted"
+
+
+def test_a_path_of_another_repository_is_refused_with_the_way_to_write_it(mono):
+    assert f"write the entry in {POLICY} yourself" in mono().error("declare", "required", RULE, "--repo", "libs/cli")

@@ -13,7 +13,7 @@ from importlib.util import MAGIC_NUMBER
 from types import CodeType, ModuleType
 
 _HEADER_BYTES = 16
-_MAX_BYTES = 1 << 16
+_MAX_BYTES = 1 << 16  # a larger file is cut short here, and so left to Python
 _READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _COMPILED = f"{sys.implementation.cache_tag}.pyc"
 

@@ -59,6 +59,7 @@ def _declaration(entry: dict[str, Any]) -> Declaration:
     approved = entry.get("approved", "").strip() or None
     until = entry.get("until")
     stack = entry.get("stack", False)
+    # In the order of the fields, since keywords would slow every hook by as many entries as the policy has.
     return Declaration(decision, repos, tuple(named), inherit_from, own, why, approved, until, entry["line"], stack)
 
 

@@ -1,4 +1,4 @@
-"""What a host loads without rulewalk, so that a hook does not send it again and `explain --host` can show it."""
+"""What a host loads without rulewalk, so that a hook does not send it again."""
 
 import re
 from collections.abc import Sequence

@@ -23,6 +23,10 @@ class _Fields(tuple[Any, ...]):
         cls._fields = tuple(cls.__annotations__)
         cls._field_defaults = {name: vars(cls)[name] for name in cls._fields if name in vars(cls)}
         cls._defaults = tuple(cls._field_defaults.values())
+        if len(cls._fields) > len(_GETTERS):
+            raise TypeError(f"{cls.__name__} has more than {len(_GETTERS)} fields; give _Widest more")
+        if cls._fields[len(cls._fields) - len(cls._defaults) :] != tuple(cls._field_defaults):
+            raise TypeError(f"in {cls.__name__}, a field with no default follows one that has one")
         for number, name in enumerate(cls._fields):
             setattr(cls, name, _GETTERS[number])
 

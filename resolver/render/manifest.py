@@ -43,7 +43,7 @@ def warnings(notices: Iterable[Notice]) -> list[Json]:
 
 def _decision(outcome: SharedDecision) -> Json:
     decision = outcome.decision
-    advice = recommend(decision)
+    recommendation = recommend(decision)
     mention = outcome.mention
     entry = decision.entry
     verdict = decision.verdict
@@ -64,8 +64,8 @@ def _decision(outcome: SharedDecision) -> Json:
         "shadowed": list(outcome.shadowed),
         "other_worktrees": outcome.other_worktrees,
         "referenced_by": mention and {"path": mention[0], "line": mention[1]},
-        "recommended_action": advice
-        and {"create": advice.create, "seed": advice.seed, "declare": entry_text(advice.entry)},
+        "recommended_action": recommendation
+        and {"create": recommendation.create, "seed": recommendation.seed, "declare": entry_text(recommendation.entry)},
     }
 
 

@@ -209,7 +209,7 @@ def table(views: Sequence[RecordView], paint: Paint) -> str:
             return coloured(cell, paint)
         return cell
 
-    rows = [["ID", "STATE", "VERSION", "FRESHNESS", "KEY", "PACKAGE", "BY", ""]]
+    rows = [["ID", "STATE", "VERSION", "FRESHNESS", "KEY", "PACKAGE", "BY", "MARKS"]]
     rows += [[safe.line(cell) for cell in _cells(view)] for view in views]
     lines = style.table(rows, paint=painted)
     waiting = sum(view.waits for view in views)

@@ -1,4 +1,4 @@
-"""Where a missing file may really be."""
+"""Advice on a gap: where the missing file may really be."""
 
 import os
 from functools import cache, cached_property

@@ -1,4 +1,4 @@
-"""Places the paths of a batch."""
+"""Finds a batch's files in directory listings, with no system call for each."""
 
 import os
 
@@ -9,7 +9,7 @@ from resolver.workspace.tree import FILE
 
 
 class Listings:
-    """Places most of a batch from directory listings alone, which spares several system calls for each file."""
+    """Answers only where the way to a file is plain. `Locator` places the rest."""
 
     def __init__(self, repository: Repository, finder: RootFinder) -> None:
         self._root = repository.root

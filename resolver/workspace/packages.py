@@ -98,7 +98,7 @@ class Packages:
         owner = package or above.owner
         workspaces = (*started, *above.workspaces)
         notices = above.notices + self._notices(folder)
-        return DirectoryInfo(owner, workspaces, submodules, allows_standalone, in_fixture, in_showcase, False, notices)
+        return DirectoryInfo(owner, workspaces, submodules, allows_standalone, in_fixture, in_showcase, notices=notices)
 
     def _identify(
         self,

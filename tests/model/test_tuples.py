@@ -65,3 +65,18 @@ def test_it_gives_the_same_values(use):
 def test_it_refuses_the_same_mistakes(kind, misuse):
     with pytest.raises((TypeError, ValueError, AttributeError)):
         misuse(kind)
+
+
+@pytest.mark.parametrize("base", [tuples.NamedTuple, typing.NamedTuple])
+def test_defaults_must_come_last(base):
+    with pytest.raises(TypeError, match="default"):
+
+        class Backwards(base):
+            first: int = 1
+            second: int
+
+
+def test_too_many_fields_are_refused_with_the_remedy():
+    fields = {f"field{number}": int for number in range(25)}
+    with pytest.raises(TypeError, match="give _Widest more"):
+        type("Wide", (tuples.NamedTuple,), {"__annotations__": fields})

@@ -27,8 +27,8 @@ def briefed(mono):
 @pytest.mark.parametrize(
     ("path", "text", "basis"),
     [
-        ("other.py", "", "(current: pay.py:1)"),
-        ("pay.py", "RETRIES = 5\n", "(stale: pay.py:1)"),
+        ("other.py", "", "(current: pay.py:1-1)"),
+        ("pay.py", "RETRIES = 5\n", "(stale: pay.py:1-1)"),
         (".memory/repository-context.md", "A person says that it retries.\n", "(unchecked)"),
     ],
 )

@@ -20,8 +20,8 @@ _RECALL = ["rulewalk", "memory", "recall", "word20 word300 word4000"]
 
 def rows(scratch: Path) -> Iterator[Row]:
     root = _repository(scratch)
-    with_key = ["env", f"RULEWALK_IDENTITY={scratch / 'sealed.key'}"]
-    warm = Call([*with_key, *_RECALL], root, says=b"current")
+    with_key = {"RULEWALK_IDENTITY": str(scratch / "sealed.key")}
+    warm = Call(_RECALL, root, says=b"current", variables=with_key)
     plain = made.create(scratch / f"notes-{_COUNT}", made.approved_notes(_COUNT))
     cold_plain = _without_index(scratch, Call(_RECALL, plain, says=b"current"))
     for state, call in (("warm", warm), ("no index", _without_index(scratch, warm))):
@@ -30,10 +30,9 @@ def rows(scratch: Path) -> Iterator[Row]:
         )
     hook = first_edit(root, "packages/open/a.ts", b"==> ")
     resolve = Call(["rulewalk", "resolve", "packages/open/a.ts", "--json"], root, says=b"AGENTS.md")
-    bare = replace(BARE[1], words=[*with_key, *BARE[1].words])
     for work, call in (("`hook claude`", hook), ("`resolve PATH --json`", resolve)):
-        keyed = replace(call, words=[*with_key, *call.words])
-        yield Row(f"{work}, with a key and no sealed note in scope", keyed, BARE[0], bare, 4, 30)
+        keyed = replace(call, variables=with_key)
+        yield Row(f"{work}, with a key and no sealed note in scope", keyed, *BARE, 4, 30)
 
 
 def _without_index(scratch: Path, call: Call) -> Call:

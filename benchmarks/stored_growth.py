@@ -61,7 +61,7 @@ def inbox(scratch: Path, length: int) -> Call:
         stop = {"session_id": "inbox", "cwd": str(root), "hook_event_name": "Stop", "last_assistant_message": text}
         return json.dumps(stop).encode()
 
-    call = Call(["env", "RULEWALK_AUTO_CAPTURE=true", "rulewalk", "hook", "claude"], root, event)
+    call = Call(["rulewalk", "hook", "claude"], root, event, variables={"RULEWALK_AUTO_CAPTURE": "true"})
     _new_file(scratch, call, "inbox/*/*.json")
     return call
 

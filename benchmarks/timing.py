@@ -13,7 +13,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 # A child starts with its parent's peak memory, so that is read through a launcher which is as small as can be.
@@ -32,6 +32,7 @@ class Call:
     says: bytes = b""
     """Text that the output must hold, so that a quick failure cannot pass for speed."""
     exits: tuple[int, ...] = (0,)
+    variables: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ def _timed(call: Call, env: dict[str, str]) -> tuple[float, float]:
     """Seconds on the clock, and of CPU."""
     data = call.stdin()
     start, cpu_start = time.perf_counter(), _cpu_of_children()
-    done = subprocess.run(call.words, cwd=call.cwd, env=env, input=data, capture_output=True)
+    done = subprocess.run(call.words, cwd=call.cwd, env=env | call.variables, input=data, capture_output=True)
     taken = time.perf_counter() - start, _cpu_of_children() - cpu_start
     if done.returncode not in call.exits or call.says not in done.stdout + done.stderr:
         sys.exit(f"{' '.join(call.words)[:200]} gave exit {done.returncode}: {(done.stderr or done.stdout)[:500]!r}")
@@ -129,5 +130,7 @@ def _cpu_of_children() -> float:
 
 def _peak(call: Call, env: dict[str, str]) -> float:
     command = [sys.executable, "-IS", "-c", _LAUNCHER, *call.words]
-    done = subprocess.run(command, cwd=call.cwd, env=env, input=call.stdin(), capture_output=True, check=True)
+    done = subprocess.run(
+        command, cwd=call.cwd, env=env | call.variables, input=call.stdin(), capture_output=True, check=True
+    )
     return int(done.stderr.split()[-1]) / (1 << 20 if os.uname().sysname == "Darwin" else 1 << 10)

@@ -49,8 +49,8 @@ def test_a_warm_call_imports_nothing_slow(mono):
     assert slow & set(watch_a_warm_call(mono)["modules"]) == set()
 
 
-def test_a_warm_call_defines_its_tuples_without_compiling(mono):
-    assert watch_a_warm_call(mono)["compiled"] == []
+def test_a_warm_call_compiles_only_the_tuple_that_lends_its_getters(mono):
+    assert watch_a_warm_call(mono)["compiled"] == ["_Widest"]
 
 
 def test_a_call_lists_only_the_ancestors_of_its_target(mono):

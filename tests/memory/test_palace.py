@@ -91,7 +91,7 @@ def test_a_second_run_changes_nothing_and_starts_nothing(faked):
 def test_an_edited_note_is_replaced_and_its_credential_stays_out(faked):
     record = faked.remember("@memory:idle", IDLE)
     sync(faked, "--apply")
-    faked.write({".memory/idle.md": faked.read(".memory/idle.md").replace("30", TOKEN)})
+    faked.write({".memory/idle.md": faked.read(".memory/idle.md").replace("30 idle", f"{TOKEN} idle")})
     assert sync(faked, "--apply") == ([record], [record])
     assert drawers(faked) == {record: ["@memory:idle\nA session expires after [redacted] idle minutes."]}
 

@@ -88,7 +88,7 @@ def _new_file(scratch: Path, call: Call, pattern: str) -> Path:
     """The file that the call adds to the user's own folders."""
     home = scratch / "home"
     before = set(home.rglob(pattern))
-    env = {"HOME": str(home), "PATH": f"{scratch / 'environment/bin'}:/usr/bin:/bin"}
+    env = {"HOME": str(home), "PATH": f"{scratch / 'environment/bin'}:/usr/bin:/bin"} | call.variables
     subprocess.run(call.words, cwd=call.cwd, env=env, input=call.stdin(), capture_output=True, check=True)
     (added,) = set(home.rglob(pattern)) - before
     return added

@@ -7,9 +7,6 @@ import sys
 
 def main() -> None:
     gc.disable()  # a run is short and keeps what it builds, so collecting would only cost time
-    from resolver.cli import loader
-
-    sys.meta_path.insert(0, loader.Finder())
     code = run_without_click(sys.argv[1:])
     if code is None:
         from resolver.cli import app
@@ -23,10 +20,14 @@ def main() -> None:
 
 def run_without_click(arguments: list[str]) -> int | None:
     """The exit code, or None if click must take the call."""
+    from resolver.cli import loader
+
     if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
+        loader.load("hook", "resolver.cli.hook", "resolver.service.hook")
         from resolver.cli import hook
 
         return hook.run(arguments[1:])
+    loader.load("quick", "resolver.cli.quick")
     from resolver.cli import quick
 
     return quick.run(arguments)

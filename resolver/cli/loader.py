@@ -1,67 +1,89 @@
-"""Imports rulewalk's own modules by a shorter way, from the same files that Python would use.
+"""Imports the sixty modules of a per-edit call from one file, kept beside Python's own compiled files.
 
-For each module Python asks three finders, lists its folder and works out the name of its compiled file twice. For the
-seventy modules of a hook that takes longer than deciding does. Whatever is unusual is left to Python.
+For each module Python asks three finders, opens a file and reads the same names again. That takes longer than
+deciding does. If the file is missing, damaged or out of date, Python imports as usual, and the file is written anew.
 """
 
 import marshal
 import os
 import sys
-from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.util import MAGIC_NUMBER
 from types import CodeType, ModuleType
 
-_HEADER_BYTES = 16
-_MAX_BYTES = 1 << 16  # a larger file is cut short here, and so left to Python
-_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
-_COMPILED = f"{sys.implementation.cache_tag}.pyc"
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_MADE_FOR = (sys.version, sys.flags.optimize, _PACKAGE)
+
+Compiled = dict[str, tuple[CodeType, tuple[int, int, int]]]
+"""For each module's name, its code and the stamp of its source."""
 
 
-class Finder:
-    """For `sys.meta_path`."""
+def load(label: str, *names: str) -> None:
+    """Import these modules, and with them those of ours that they import. `label` names the file."""
+    path = os.path.join(_PACKAGE, "__pycache__", f"{label}.{sys.implementation.cache_tag}.modules")
+    compiled = _read(path)
+    known = set(sys.modules)
+    finder = _Finder(compiled)
+    sys.meta_path.insert(0, finder)
+    try:
+        for name in names:
+            __import__(name)
+    finally:
+        sys.meta_path.remove(finder)
+    if not compiled and not sys.dont_write_bytecode:
+        _write(path, [name for name in sys.modules if name.startswith("resolver.") and name not in known])
 
-    def find_spec(self, name: str, folders: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if not (folders and name.startswith("resolver.")):
+
+def _read(path: str) -> Compiled:
+    """Nothing, unless all of it is up to date."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            made_for, found = marshal.loads(file.readall())
+        if made_for == _MADE_FOR and all(_stamp(code.co_filename) == stamp for code, stamp in found.values()):
+            return dict(found)
+    except (OSError, EOFError, ValueError, TypeError):
+        pass
+    return {}
+
+
+def _write(path: str, names: list[str]) -> None:
+    scratch = f"{path}.{os.getpid()}"
+    try:
+        with open(scratch, "wb") as file:  # first, so that a read-only installation spends nothing more
+            compiled = {}
+            for name in names:
+                source = str(sys.modules[name].__file__)
+                stamp = _stamp(source)
+                compiled[name] = (SourceFileLoader(name, source).get_code(name), stamp)
+            marshal.dump((_MADE_FOR, compiled), file)
+        os.replace(scratch, path)
+    except OSError:
+        if os.path.exists(scratch):
+            os.unlink(scratch)
+
+
+def _stamp(source: str) -> tuple[int, int, int]:
+    """An upgrade may keep a file's size and its time of modification."""
+    status = os.stat(source)
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+class _Finder:
+    def __init__(self, compiled: Compiled) -> None:
+        self._compiled = compiled
+
+    def find_spec(self, name: str, folders: object, target: object = None) -> ModuleSpec | None:
+        if name not in self._compiled:
             return None
-        folder, stem = folders[0], name.rpartition(".")[2]
-        spec = _compiled(name, folder, stem)
-        if spec is None:
-            package = f"{folder}{os.sep}{stem}"
-            spec = _compiled(name, package, "__init__")
-            if spec:
-                spec.submodule_search_locations = [package]
+        code, _ = self._compiled[name]
+        spec = ModuleSpec(name, _Loader(name, code), origin=code.co_filename)
+        if code.co_filename.endswith("__init__.py"):
+            spec.submodule_search_locations = [os.path.dirname(code.co_filename)]
         return spec
 
 
-def _compiled(name: str, folder: str, stem: str) -> ModuleSpec | None:
-    source = f"{folder}{os.sep}{stem}.py"
-    try:
-        status = os.stat(source)
-        descriptor = os.open(f"{folder}{os.sep}__pycache__{os.sep}{stem}.{_COMPILED}", _READ)
-        try:
-            compiled = os.read(descriptor, _MAX_BYTES)  # a file object would ask the system four more things
-        finally:
-            os.close(descriptor)
-        if not compiled.startswith(_header(status)):
-            return None
-        code = marshal.loads(compiled[_HEADER_BYTES:])
-    except (OSError, EOFError):  # the second is for a file that was not read to its end
-        return None
-    if code.co_filename != source:  # it was compiled elsewhere, and Python corrects the path
-        return None
-    return ModuleSpec(name, _Loader(name, source, code), origin=source)
-
-
-def _header(source: os.stat_result) -> bytes:
-    """How a compiled file starts if it is up to date. PEP 552 gives the format."""
-    time = int(source.st_mtime) & 0xFFFFFFFF
-    return MAGIC_NUMBER + bytes(4) + time.to_bytes(4, "little") + source.st_size.to_bytes(4, "little")
-
-
 class _Loader(SourceFileLoader):
-    def __init__(self, name: str, source: str, code: CodeType) -> None:
-        super().__init__(name, source)
+    def __init__(self, name: str, code: CodeType) -> None:
+        super().__init__(name, code.co_filename)
         self._code = code
 
     def exec_module(self, module: ModuleType) -> None:

@@ -1,64 +1,93 @@
 """The short way to import must never run other code than Python's would."""
 
 import os
-import py_compile
-from importlib.util import cache_from_source, module_from_spec
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
-from resolver.cli.loader import Finder
+import resolver
+
+SHOW = """
+import sys
+from resolver.cli import loader
+loader.load("sample", "resolver.sample.inner")
+inner = sys.modules["resolver.sample.inner"]
+print(inner.value, type(inner.__loader__).__module__ == loader.__name__, inner.__file__)
+"""
 
 
 @pytest.fixture
-def source(tmp_path):
-    path = tmp_path / "sample.py"
-    path.write_text("value = 1\n")
-    py_compile.compile(path, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
-    return path
+def copy(tmp_path):
+    """A package with our loader and a sample."""
+    package = tmp_path / "site" / "resolver"
+    for folder in (package, package / "cli", package / "sample"):
+        folder.mkdir(parents=True)
+        (folder / "__init__.py").touch()
+    shutil.copy(Path(resolver.__file__).parent / "cli" / "loader.py", package / "cli")
+    (package / "sample" / "inner.py").write_text("value = 1 + __debug__\n")
+    return package
 
 
-def find(source, name="resolver.sample"):
-    return Finder().find_spec(name, [str(source.parent)])
+def load(package, *options):
+    """The sample's value, and whether it came from the one file."""
+    command = [sys.executable, "-E", "-S", *options, "-c", SHOW]
+    done = subprocess.run(command, cwd=package.parent, capture_output=True, text=True, check=True)
+    value, is_ours, source = done.stdout.strip().split(" ", 2)
+    assert os.path.samefile(source, package / "sample" / "inner.py")
+    return int(value), is_ours == "True"
 
 
-def test_a_compiled_module_is_loaded(source):
-    spec = find(source)
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    assert (module.value, module.__file__) == (1, str(source))
+def kept(package):
+    return list(package.glob("__pycache__/sample.*"))
 
 
-@pytest.mark.parametrize(("text", "later"), [("value = 2\n", 5), ("value = 22\n", 0)], ids=["time", "size"])
-def test_an_edited_module_is_left_to_python(source, text, later):
-    time = source.stat().st_mtime + later
-    source.write_text(text)
-    os.utime(source, (time, time))
-    assert find(source) is None
+def test_the_first_call_writes_the_file_that_the_next_reads(copy):
+    assert [load(copy), load(copy)] == [(2, False), (2, True)]
 
 
-def test_a_module_that_was_never_compiled_is_left_to_python(source):
-    os.unlink(cache_from_source(source))
-    assert find(source) is None
+def test_an_edited_module_is_left_to_python_once(copy):
+    load(copy)
+    (copy / "sample" / "inner.py").write_text("value = 33\n")
+    assert [load(copy), load(copy)] == [(33, False), (33, True)]
 
 
-def test_a_module_that_was_compiled_in_another_place_is_left_to_python(source):
-    py_compile.compile(source, dfile="/staging/sample.py", invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
-    assert find(source) is None
+@pytest.mark.skipif(os.name == "nt", reason="Windows keeps no time of a file's last change but that of modification")
+def test_an_upgrade_that_keeps_size_and_time_is_seen(copy):
+    source = copy / "sample" / "inner.py"
+    load(copy)
+    before = source.stat()
+    source.write_text("value = 5 + __debug__\n")
+    os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
+    shutil.rmtree(copy / "sample" / "__pycache__")  # as an installer does
+    assert load(copy) == (6, False)
 
 
-def test_the_modules_of_others_are_left_to_python(source):
-    assert find(source, "other.sample") is None
+def test_a_copy_of_the_installation_runs_its_own_modules(copy, tmp_path):
+    load(copy)
+    assert load(shutil.copytree(copy, tmp_path / "other" / "resolver")) == (2, False)
 
 
-def test_a_module_that_is_too_large_for_one_read_is_left_to_python(source):
-    source.write_text(f"value = '{'a' * 100_000}'\n")
-    py_compile.compile(source, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
-    assert find(source) is None
+def test_code_that_was_compiled_with_other_options_is_not_run(copy):
+    load(copy)
+    assert load(copy, "-O") == (1, False)
 
 
-def test_a_package_is_loaded_with_its_folder(tmp_path):
-    source = tmp_path / "sample" / "__init__.py"
-    source.parent.mkdir()
-    source.write_text("value = 1\n")
-    py_compile.compile(source, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
-    assert find(source.parent).submodule_search_locations == [str(source.parent)]
+@pytest.mark.parametrize("length", [0, 100])
+def test_a_file_that_was_cut_short_is_written_anew(copy, length):
+    load(copy)
+    os.truncate(kept(copy)[0], length)
+    assert [load(copy), load(copy)] == [(2, False), (2, True)]
+
+
+def test_an_installation_that_cannot_be_written_still_works(copy):
+    (copy / "__pycache__").write_text("a file, so that nothing can be made below it")
+    assert [load(copy), load(copy)] == [(2, False), (2, False)]
+
+
+def test_nothing_is_written_where_python_is_told_to_write_no_compiled_files(copy):
+    (copy / "__pycache__").mkdir()
+    load(copy, "-B")
+    assert kept(copy) == []

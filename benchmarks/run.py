@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import venv
+from dataclasses import replace
 from pathlib import Path
 
 import bookkeeping
@@ -30,7 +31,7 @@ import shared_keys
 import stored_growth
 import sync_speed
 import workbench
-from timing import Figures, Row, measure
+from timing import Row, measure
 
 PEERS = ("agents-md-debugger==0.1.1", "agnix==0.59.3", "godharness==0.1.8")
 
@@ -81,8 +82,8 @@ def run_group(name: str, scratch: Path, env: dict[str, str], options: argparse.N
 def run_row(row: Row, env: dict[str, str], by_cpu: bool) -> bool:
     ours, theirs = measure([row.call, row.baseline], row.rounds, env)
     if by_cpu:
-        ours, theirs = (Figures(one.cpu_seconds, one.megabytes, one.cpu_seconds) for one in (ours, theirs))
-    ratio = ours.seconds / theirs.seconds
+        ours, theirs = (replace(one, clock=one.cpu) for one in (ours, theirs))
+    ratio = ours.ratio_to(theirs)
     limits = [(ratio, row.limit, ""), (ours.cpu_seconds, row.cpu_seconds, " s"), (ours.megabytes, row.megabytes, " MB")]
     holds = all(figure <= limit for figure, limit, _ in limits if limit)
     if row.limit == 10 and ours.megabytes > theirs.megabytes * 10:

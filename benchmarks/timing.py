@@ -37,9 +37,23 @@ class Call:
 
 @dataclass(frozen=True)
 class Figures:
-    seconds: float
+    """One call's seconds in each round, on the clock and of CPU, and its peak memory."""
+
+    clock: Sequence[float]
+    cpu: Sequence[float]
     megabytes: float
-    cpu_seconds: float
+
+    @property
+    def seconds(self) -> float:
+        return statistics.median(self.clock)
+
+    @property
+    def cpu_seconds(self) -> float:
+        return statistics.median(self.cpu)
+
+    def ratio_to(self, baseline: Figures) -> float:
+        """The median of each round's ratio. Two medians could come from a fast spell and a slow one."""
+        return statistics.median(ours / theirs for ours, theirs in zip(self.clock, baseline.clock, strict=True))
 
 
 @dataclass(frozen=True)
@@ -83,14 +97,14 @@ def without_cache(call: Call) -> Call:
 
 
 def measure(calls: Sequence[Call], rounds: int, env: dict[str, str]) -> list[Figures]:
-    """Medians. Two first runs are not timed: one warms the caches, and the next gives the peak memory."""
+    """Two first runs are not timed: one warms the caches, and the next gives the peak memory."""
     peaks = [_peak(call, env) for call in (*calls, *calls)][len(calls) :]
     with _on_one_core(calls):
         runs = [[_timed(call, env) for call in calls] for _ in range(rounds)]
     figures = []
     for peak, times in zip(peaks, zip(*runs, strict=True), strict=True):
-        seconds, cpu_seconds = map(statistics.median, zip(*times, strict=True))
-        figures.append(Figures(seconds, peak, cpu_seconds))
+        clock, cpu = zip(*times, strict=True)
+        figures.append(Figures(clock, cpu, peak))
     return figures
 
 

@@ -7,12 +7,24 @@
 The names in `__all__` are the public API. Every submodule is private.
 """
 
-# The first import of the subpackage `check` sets that name here, which would hide the function for good.
-from resolver import check
+from typing import TYPE_CHECKING
 
-del check
+if TYPE_CHECKING:
+    from resolver.api import Memory, check, deepagents_memory, explain, packages, resolve, schema, show
+    from resolver.api.middleware import deepagents_middleware
+    from resolver.api.types import (
+        CheckReport,
+        ContextDecision,
+        ContextFile,
+        ContextWarning,
+        Finding,
+        Manifest,
+        Package,
+        RecommendedAction,
+    )
+    from resolver.model.errors import GitError, PolicyError, Refused, RulewalkError, UsageError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CheckReport",
     "ContextDecision",
@@ -38,19 +50,23 @@ __all__ = [
     "show",
 ]
 
+if not TYPE_CHECKING:
+    # The first import of the subpackage `check` sets that name here, which would hide the function for good.
+    from resolver import check
 
-def __getattr__(name: str) -> object:
-    """Load the API at first use, because the command imports this package before every edit."""
-    if name not in __all__:
-        raise AttributeError(f"module 'resolver' has no attribute '{name}'")
-    from resolver.model import errors
+    del check
 
-    if hasattr(errors, name):
-        return getattr(errors, name)
-    from resolver import api
+    def __getattr__(name: str) -> object:
+        """Load the API at first use, because the command imports this package before every edit."""
+        if name not in __all__:
+            raise AttributeError(f"module 'resolver' has no attribute '{name}'")
+        from resolver.model import errors
 
-    return getattr(api, name, None) or getattr(api.types, name)
+        if hasattr(errors, name):
+            return getattr(errors, name)
+        from resolver import api
 
+        return getattr(api, name, None) or getattr(api.types, name)
 
-def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 
+from resolver import loader
+
 
 def main() -> None:
     gc.disable()  # a run is short and keeps what it builds, so collecting would only cost time
@@ -20,8 +22,6 @@ def main() -> None:
 
 def run_without_click(arguments: list[str]) -> int | None:
     """The exit code, or None if click must take the call."""
-    from resolver.cli import loader
-
     if arguments[:1] == ["hook"] and arguments[1:] not in (["--help"], ["-h"]):
         loader.load("hook", "resolver.cli.hook", "resolver.service.hook")
         from resolver.cli import hook

@@ -85,8 +85,7 @@ class SentLog:
 
     def add(self, *key: object, value: Any = True) -> None:
         if self.values(*key)[-1:] != [value]:
-            receipt = Receipt(_hash(key), value, self.route, self.facts.turn)
-            self._receipts.setdefault(receipt.key, []).append(receipt)
+            self.restore([Receipt(_hash(key), value, self.route, self.facts.turn)])
 
     def remove(self, *key: object) -> None:
         self._receipts.pop(_hash(key), None)

@@ -17,15 +17,13 @@ class _Fields(tuple[Any, ...]):
 
     _fields: tuple[str, ...]
     _field_defaults: dict[str, Any]
-    _defaults: tuple[Any, ...]
 
     def __init_subclass__(cls) -> None:
         cls._fields = tuple(cls.__annotations__)
         cls._field_defaults = {name: vars(cls)[name] for name in cls._fields if name in vars(cls)}
-        cls._defaults = tuple(cls._field_defaults.values())
         if len(cls._fields) > len(_GETTERS):
             raise TypeError(f"{cls.__name__} has more than {len(_GETTERS)} fields; give _Widest more")
-        if cls._fields[len(cls._fields) - len(cls._defaults) :] != tuple(cls._field_defaults):
+        if cls._fields[len(cls._fields) - len(cls._field_defaults) :] != tuple(cls._field_defaults):
             raise TypeError(f"in {cls.__name__}, a field with no default follows one that has one")
         for number, name in enumerate(cls._fields):
             setattr(cls, name, _GETTERS[number])
@@ -37,9 +35,6 @@ class _Fields(tuple[Any, ...]):
 
     @classmethod
     def _completed(cls, values: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
-        missing = len(cls._fields) - len(values)
-        if not named and 0 < missing <= len(cls._defaults):
-            return values + cls._defaults[-missing:]
         for name in cls._fields[len(values) :]:
             if name in named:
                 values += (named.pop(name),)

@@ -47,7 +47,6 @@ def _decision(outcome: SharedDecision) -> Json:
     mention = outcome.mention
     entry = decision.entry
     verdict = decision.verdict
-    serving = decision.serving
     return {
         "shortcut": str(decision.shortcut),
         "repo": outcome.repo,
@@ -59,8 +58,8 @@ def _decision(outcome: SharedDecision) -> Json:
         "why": entry and entry.why,
         "approved": entry and entry.approved,
         "until": entry and entry.until,
-        "file": serving and serving.path,
-        "pack": serving and serving.pack,
+        "file": decision.file,
+        "pack": decision.pack,
         "shadowed": list(outcome.shadowed),
         "other_worktrees": outcome.other_worktrees,
         "referenced_by": mention and {"path": mention[0], "line": mention[1]},

@@ -1,6 +1,3 @@
-import ast
-from pathlib import Path
-
 import pytest
 from harness import FILE, PAY, POLICY, RULE, WEB, entry, validator
 
@@ -80,12 +77,6 @@ def test_the_types_have_the_keys_of_the_real_output(repo):
 @pytest.mark.parametrize("name", resolver.__all__)
 def test_each_public_name_is_a_function_or_a_class(name):
     assert callable(getattr(resolver, name))
-
-
-def test_type_checkers_see_each_public_name():
-    stub = ast.parse(Path(resolver.__file__).with_suffix(".pyi").read_text())
-    imported = [alias.name for node in stub.body if isinstance(node, ast.ImportFrom) for alias in node.names]
-    assert sorted(imported) == ast.literal_eval(stub.body[-1].value) == resolver.__all__
 
 
 def test_deepagents_gets_virtual_paths_and_is_told_of_what_it_would_drop(mono):

@@ -12,7 +12,7 @@ import resolver
 
 SHOW = """
 import sys
-from resolver.cli import loader
+from resolver import loader
 loader.load("sample", "resolver.sample.inner")
 inner = sys.modules["resolver.sample.inner"]
 print(inner.value, type(inner.__loader__).__module__ == loader.__name__, inner.__file__)
@@ -21,12 +21,11 @@ print(inner.value, type(inner.__loader__).__module__ == loader.__name__, inner._
 
 @pytest.fixture
 def copy(tmp_path):
-    """A package with our loader and a sample."""
+    """Our package, with a sample in it."""
     package = tmp_path / "site" / "resolver"
-    for folder in (package, package / "cli", package / "sample"):
-        folder.mkdir(parents=True)
-        (folder / "__init__.py").touch()
-    shutil.copy(Path(resolver.__file__).parent / "cli" / "loader.py", package / "cli")
+    shutil.copytree(Path(resolver.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "sample").mkdir()
+    (package / "sample" / "__init__.py").touch()
     (package / "sample" / "inner.py").write_text("value = 1 + __debug__\n")
     return package
 

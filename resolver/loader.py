@@ -4,13 +4,15 @@ For each module Python asks three finders, opens a file and reads the same names
 deciding does. If the file is missing, damaged or out of date, Python imports as usual, and the file is written anew.
 """
 
+import contextlib
 import marshal
 import os
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CodeType, ModuleType
 
-_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_PACKAGE = os.path.dirname(__file__)
+_FOLDER = os.path.join(_PACKAGE, "__pycache__")
 _MADE_FOR = (sys.version, sys.flags.optimize, _PACKAGE)
 
 Compiled = dict[str, tuple[CodeType, tuple[int, int, int]]]
@@ -19,7 +21,7 @@ Compiled = dict[str, tuple[CodeType, tuple[int, int, int]]]
 
 def load(label: str, *names: str) -> None:
     """Import these modules, and with them those of ours that they import. `label` names the file."""
-    path = os.path.join(_PACKAGE, "__pycache__", f"{label}.{sys.implementation.cache_tag}.modules")
+    path = os.path.join(_FOLDER, f"{label}.{sys.implementation.cache_tag}.modules")
     compiled = _read(path)
     known = set(sys.modules)
     finder = _Finder(compiled)
@@ -29,7 +31,7 @@ def load(label: str, *names: str) -> None:
             __import__(name)
     finally:
         sys.meta_path.remove(finder)
-    if not compiled and not sys.dont_write_bytecode:
+    if not compiled and not sys.dont_write_bytecode and os.access(_FOLDER, os.W_OK):
         _write(path, [name for name in sys.modules if name.startswith("resolver.") and name not in known])
 
 
@@ -46,19 +48,15 @@ def _read(path: str) -> Compiled:
 
 
 def _write(path: str, names: list[str]) -> None:
-    scratch = f"{path}.{os.getpid()}"
-    try:
-        with open(scratch, "wb") as file:  # first, so that a read-only installation spends nothing more
-            compiled = {}
-            for name in names:
-                source = str(sys.modules[name].__file__)
-                stamp = _stamp(source)
-                compiled[name] = (SourceFileLoader(name, source).get_code(name), stamp)
-            marshal.dump((_MADE_FOR, compiled), file)
-        os.replace(scratch, path)
-    except OSError:
-        if os.path.exists(scratch):
-            os.unlink(scratch)
+    from resolver.system import files  # not above, so that a usual call takes it from the one file
+
+    compiled = {}
+    with contextlib.suppress(OSError):
+        for name in names:
+            source = str(sys.modules[name].__file__)
+            stamp = _stamp(source)
+            compiled[name] = (SourceFileLoader(name, source).get_code(name), stamp)
+        files.write(path, marshal.dumps((_MADE_FOR, compiled)))
 
 
 def _stamp(source: str) -> tuple[int, int, int]:

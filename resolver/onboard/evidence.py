@@ -126,7 +126,16 @@ class Sources:
         self.tree = tree
         self.notices: set[Notice] = set()
         self._parsed: dict[tuple[str, object], Any] = {}
+        self._found: dict[tuple[object, ...], Any] = {}
         self.has = cache(self._has)
+
+    def once(self, find: Callable[..., T], *words: str) -> T:
+        """`find(self, *words)`, kept. It is for what each package asks again of the directories above it."""
+        key = (find, *words)
+        if key not in self._found:
+            self._found[key] = find(self, *words)
+        found: T = self._found[key]
+        return found
 
     def _has(self, path: str) -> bool:
         """An ignored file is not evidence: a teammate may not have it."""

@@ -107,6 +107,8 @@ def _warned_spans(pieces: list[tuple[str, str, int]]) -> set[tuple[int, str]]:
             lines[start] += f"`{piece}`"
     found: set[tuple[int, str]] = set()
     for number, line in lines.items():
+        if "`" not in line:
+            continue
         for sentence in re.split(r"[.!] (?=[A-Z])", line):
             parts = sentence.split("`")
             if _WARNS.search(" ".join(parts[::2])):

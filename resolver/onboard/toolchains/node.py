@@ -214,11 +214,19 @@ def _config_of(sources: Sources, directory: str, program: str) -> str | None:
     if program == "eslint" and (flat := sources.nearest(directory, *_CONFIGS[program][: len(_SCRIPT_ENDS)])):
         return flat  # with a flat config, ESLint ignores the older kinds
     for step in lineage(directory):
-        if file := sources.first(step, *_CONFIGS[program]):
+        file = sources.once(_config_in, step, program)
+        if file:
             return file
-        manifest = sources.first(step, "package.json")
-        if program in _IN_MANIFEST and sources.data(manifest, _IN_MANIFEST[program]):
-            return manifest
+    return None
+
+
+def _config_in(sources: Sources, directory: str, program: str) -> str | None:
+    file = sources.first(directory, *_CONFIGS[program])
+    if file or program not in _IN_MANIFEST:
+        return file
+    manifest = sources.first(directory, PACKAGE_JSON)
+    if sources.data(manifest, _IN_MANIFEST[program]):
+        return manifest
     return None
 
 

@@ -59,15 +59,22 @@ class NodeManager(NamedTuple):
 def node_manager(sources: Sources, directory: str) -> NodeManager:
     """The nearest lock file's. Where several lie together or there is none, `packageManager` decides."""
     for step in lineage(directory):
-        file = sources.first(step, PACKAGE_JSON)
-        named = sources.string(file, "packageManager").partition("@")[0]
-        preferred = [name for name in _LOCKS if _LOCKS[name] == named]
-        lock = sources.first(step, *preferred, *_LOCKS)
-        if lock:
-            return NodeManager(_LOCKS[split(lock)[1]], lock)
-        if named in _EXEC:
-            return NodeManager(named, file)
+        manager = sources.once(_manager_in, step)
+        if manager:
+            return manager
     return NodeManager("npm")
+
+
+def _manager_in(sources: Sources, directory: str) -> NodeManager | None:
+    file = sources.first(directory, PACKAGE_JSON)
+    named = sources.string(file, "packageManager").partition("@")[0]
+    preferred = [name for name in _LOCKS if _LOCKS[name] == named]
+    lock = sources.first(directory, *preferred, *_LOCKS)
+    if lock:
+        return NodeManager(_LOCKS[split(lock)[1]], lock)
+    if named in _EXEC:
+        return NodeManager(named, file)
+    return None
 
 
 def script_tasks(sources: Sources, directory: str) -> Iterator[Task]:

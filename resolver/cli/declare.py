@@ -6,7 +6,7 @@ from resolver import environment
 from resolver.cli import boundary, console, options
 from resolver.model.errors import Refused
 from resolver.model.policy import EXEMPT, INHERIT, REQUIRED
-from resolver.render import safe
+from resolver.render import changes, safe
 from resolver.service import declare
 
 
@@ -27,12 +27,14 @@ from resolver.service import declare
 @click.option("--from", "inherit_from", metavar="PATH", help="For inherit: the package to inherit from.")
 @click.option("--own", is_flag=True, help="For required: a parent's file does not count.")
 @click.option("--stack", is_flag=True, help="For required: every file of that name on the way up loads.")
+@options.dry_run
+@options.as_json
 @options.root
-def command(root: str | None, **given: Any) -> int:
+def command(dry_run: bool, as_json: bool, root: str | None, **given: Any) -> int:
     """Add an entry to context-rules.toml.
 
     The entry is validated and appended, and all that was there stays. This is a person's command: an
-    agent reports a gap and leaves the choice to them.
+    agent reports a gap and leaves the choice to them. Anyone may use --dry-run.
 
     \b
     Examples:
@@ -41,13 +43,34 @@ def command(root: str | None, **given: Any) -> int:
       rulewalk declare inherit @rule:coding-rules --repo apps/admin --from apps/web
       rulewalk declare exempt @rule:testing-rules --repo packages/sdk --why "Generated code"
     """
+    wanted = declare.DeclarationInput(**given)
     try:
-        done = declare.declare(environment.location(root), declare.DeclarationInput(**given), environment.agent())
+        done = declare.declare(environment.location(root), wanted, environment.agent(), dry_run)
     except Refused as refusal:
         advice = f"and {environment.agent_variable()} says that an agent is calling; report the gap"
         raise Refused(f"{refusal}, {advice}", refusal.code) from None
-    paint = console.paint()
+    if as_json:
+        console.out_json(_as_json(done, dry_run))
+    else:
+        console.out_lines(_lines(done, dry_run))
+    return boundary.GO_ON
+
+
+def _as_json(done: declare.Declared, dry_run: bool) -> dict[str, object]:
+    actions = {}
     if done.is_new:
+        actions[done.entry.path] = changes.action(was_there=not done.starts_the_policy, is_there=True)
+    return changes.as_json(actions, done.remarks, dry_run) | {
+        "entry": {"path": done.entry.path, "line": done.entry.line, "text": done.text},
+        "cancelled": [{"path": other.path, "line": other.line} for other in done.cancelled],
+    }
+
+
+def _lines(done: declare.Declared, dry_run: bool) -> list[str]:
+    paint = console.paint()
+    if done.is_new and dry_run:
+        lines = [f"This would add, at {done.entry.place}:"]
+    elif done.is_new:
         lines = [f"Added at {done.entry.place}:"]
     else:
         lines = [f"Nothing to add; {done.entry.place} already says:"]
@@ -58,5 +81,4 @@ def command(root: str | None, **given: Any) -> int:
             what += f" ({other.why})"
         lines.append(f"{paint('Where both apply, this cancels', 'WARNING')} {safe.line(what)}.")
     lines += [f"{paint('warning:', 'WARNING')} {safe.line(remark)}" for remark in done.remarks]
-    console.out_lines(lines)
-    return boundary.GO_ON
+    return lines

@@ -6,13 +6,13 @@ import click
 
 from resolver import environment
 from resolver.cli import boundary, console, options
+from resolver.render import changes, safe, style
 from resolver.render import report as rendering
-from resolver.render import safe, style
 from resolver.service import doctor as diagnosis
 from resolver.service import install as service
 from resolver.service import recording
 
-_COLOURS = {diagnosis.OK: "OK", diagnosis.WARNING: "WARNING", diagnosis.FAILED: "HOLD"}
+_COLOURS = {diagnosis.OK: "OK", diagnosis.NOTE: "strong", diagnosis.WARNING: "WARNING", diagnosis.FAILED: "HOLD"}
 
 
 @click.command()
@@ -21,9 +21,16 @@ _COLOURS = {diagnosis.OK: "OK", diagnosis.WARNING: "WARNING", diagnosis.FAILED: 
 @click.option("--mcp/--no-mcp", default=True, help="Register the MCP server with each host. [default: mcp]")
 @click.option("--local", is_flag=True, help="Only add hooks to your own settings, for Claude Code in a subfolder.")
 @options.dry_run
+@options.as_json
 @options.root
 def install(
-    names: tuple[str, ...], agents_md: bool | None, mcp: bool, local: bool, dry_run: bool, root: str | None
+    names: tuple[str, ...],
+    agents_md: bool | None,
+    mcp: bool,
+    local: bool,
+    dry_run: bool,
+    as_json: bool,
+    root: str | None,
 ) -> int:
     """Make coding agents call rulewalk by themselves.
 
@@ -38,35 +45,49 @@ def install(
       rulewalk install gemini --agents-md --no-mcp
     """
     location = environment.location(root)
-    if local:
-        plan = service.install_local(location, names, bool(agents_md), dry_run)
-        lines = _changes(plan, dry_run, "Nothing to change: your own settings have the hooks.")
-        if plan.edits and not dry_run:
-            lines.append("Installed for you, in this checkout. Claude Code runs these hooks in any subfolder too.")
-        console.out_lines(lines)
-        return boundary.GO_ON
-    may_ask = agents_md is None and console.is_interactive() and not dry_run
+    may_ask = agents_md is None and console.is_interactive() and not (local or dry_run or as_json)
     if may_ask and not service.install(location, names, agents_md=False, dry_run=True, mcp=mcp).has_section:
         agents_md = click.confirm("Add a short section to AGENTS.md, for agents that run no hooks?", default=True)
-    plan = service.install(location, names, bool(agents_md), dry_run, mcp)
+    if local:
+        plan = service.install_local(location, names, bool(agents_md), dry_run)
+        lines = _installed_locally(plan, dry_run)
+    else:
+        plan = service.install(location, names, bool(agents_md), dry_run, mcp)
+        lines = _installed(plan, dry_run, offer_section=agents_md is None)
+    if as_json:
+        hosts = [host.name for host in plan.hosts]
+        console.out_json(_as_json(plan, dry_run) | {"hosts": hosts, "advice": plan.advice()})
+    else:
+        console.out_lines(lines)
+    return boundary.GO_ON
+
+
+def _installed_locally(plan: service.InstallPlan, dry_run: bool) -> list[str]:
+    lines = _changes(plan, dry_run, "Nothing to change: your own settings have the hooks.")
+    if plan.edits and not dry_run:
+        lines.append("Installed for you, in this checkout. Claude Code runs these hooks in any subfolder too.")
+    return lines
+
+
+def _installed(plan: service.InstallPlan, dry_run: bool, offer_section: bool) -> list[str]:
     titles = ", ".join(host.title for host in plan.hosts) or "agents"
     lines = _changes(plan, dry_run, f"Nothing to change: rulewalk is installed for {titles}.")
     if plan.edits and not dry_run:
         lines.append(f"Installed for {titles}. Commit these files; `rulewalk doctor` proves the set-up.")
     if not dry_run:
         lines += plan.advice()
-    if agents_md is None and not plan.has_section:
+    if offer_section and not plan.has_section:
         lines.append("For agents that run no hooks, --agents-md adds a short section to AGENTS.md.")
-    console.out_lines(lines)
-    return boundary.GO_ON
+    return lines
 
 
 @click.command()
 @options.hosts
 @click.option("--local", is_flag=True, help="Only take out what install --local added.")
 @options.dry_run
+@options.as_json
 @options.root
-def uninstall(names: tuple[str, ...], local: bool, dry_run: bool, root: str | None) -> int:
+def uninstall(names: tuple[str, ...], local: bool, dry_run: bool, as_json: bool, root: str | None) -> int:
     """Take out just what install added.
 
     With no HOST it does so for all. The section in AGENTS.md goes with the last host.
@@ -77,8 +98,16 @@ def uninstall(names: tuple[str, ...], local: bool, dry_run: bool, root: str | No
       rulewalk uninstall cursor --dry-run
     """
     plan = service.uninstall(environment.location(root), names, dry_run, local)
-    console.out_lines(_changes(plan, dry_run, "Nothing to take out."))
+    if as_json:
+        console.out_json(_as_json(plan, dry_run))
+    else:
+        console.out_lines(_changes(plan, dry_run, "Nothing to take out."))
     return boundary.GO_ON
+
+
+def _as_json(plan: service.InstallPlan, dry_run: bool) -> dict[str, object]:
+    actions = {edit.path: changes.action(edit.before is not None, edit.after is not None) for edit in plan.edits}
+    return changes.as_json(actions, plan.remarks, dry_run)
 
 
 def _changes(plan: service.InstallPlan, dry_run: bool, if_nothing: str) -> list[str]:

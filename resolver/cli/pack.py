@@ -2,7 +2,8 @@ import click
 
 from resolver import environment
 from resolver.cli import boundary, console, options, progress
-from resolver.render import safe, style
+from resolver.model.policy import Pack
+from resolver.render import changes, safe, style
 from resolver.service import packs
 
 _REF = "A branch, tag or commit."
@@ -34,8 +35,11 @@ def command(context: click.Context) -> None:
 @click.option("--name", metavar="NAME", help="What the pack is called here. By default, the last part of DIR or URL.")
 @click.option("--path", metavar="DIR", help="The pack's folder in its repository.")
 @options.dry_run
+@options.as_json
 @options.root
-def add(url: str, ref: str | None, name: str | None, path: str | None, dry_run: bool, root: str | None) -> int:
+def add(
+    url: str, ref: str | None, name: str | None, path: str | None, dry_run: bool, as_json: bool, root: str | None
+) -> int:
     """Copy a pack into this repository, and pin it.
 
     Your own git fetches it, so whatever you can clone works. Nothing in the pack is run.
@@ -46,15 +50,17 @@ def add(url: str, ref: str | None, name: str | None, path: str | None, dry_run: 
       rulewalk pack add https://git.example.com/platform/mono.git --path packs/security
     """
     progress.announce("Fetching the pack")
-    return _report(packs.add(environment.location(root), environment.agent(), url, ref, name, path, dry_run), dry_run)
+    done = packs.add(environment.location(root), environment.agent(), url, ref, name, path, dry_run)
+    return _report(done, dry_run, as_json)
 
 
 @command.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--ref", metavar="REF", help=f"{_REF} The pack follows it from now on.")
 @options.dry_run
+@options.as_json
 @options.root
-def update(names: tuple[str, ...], ref: str | None, dry_run: bool, root: str | None) -> int:
+def update(names: tuple[str, ...], ref: str | None, dry_run: bool, as_json: bool, root: str | None) -> int:
     """Fetch packs again: those named, or all.
 
     This also restores a copy that was edited. --dry-run shows the diff.
@@ -65,7 +71,8 @@ def update(names: tuple[str, ...], ref: str | None, dry_run: bool, root: str | N
       rulewalk pack update company --ref v2 --dry-run
     """
     progress.announce("Fetching packs")
-    return _report(packs.update(environment.location(root), environment.agent(), names, ref, dry_run), dry_run)
+    done = packs.update(environment.location(root), environment.agent(), names, ref, dry_run)
+    return _report(done, dry_run, as_json)
 
 
 @command.command("list")
@@ -101,15 +108,17 @@ def list_command(outdated: bool, as_json: bool, root: str | None) -> int:
 @command.command()
 @click.argument("name")
 @options.dry_run
+@options.as_json
 @options.root
-def remove(name: str, dry_run: bool, root: str | None) -> int:
+def remove(name: str, dry_run: bool, as_json: bool, root: str | None) -> int:
     """Delete a pack's copy, and its entry in the lock.
 
     \b
     Examples:
       rulewalk pack remove company
     """
-    return _report(packs.remove(environment.location(root), environment.agent(), name, dry_run), dry_run)
+    done = packs.remove(environment.location(root), environment.agent(), name, dry_run)
+    return _report(done, dry_run, as_json)
 
 
 def _as_json(status: packs.PackStatus) -> dict[str, object]:
@@ -140,7 +149,31 @@ def _row(status: packs.PackStatus) -> list[str]:
     return [safe.line(cell) for cell in cells]
 
 
-def _report(done: packs.PackChanges, dry_run: bool) -> int:
+def _report(done: packs.PackChanges, dry_run: bool, as_json: bool) -> int:
+    if as_json:
+        console.out_json(_changes_as_json(done, dry_run))
+    else:
+        console.out_lines(_lines(done, dry_run))
+    return boundary.GO_ON
+
+
+def _changes_as_json(done: packs.PackChanges, dry_run: bool) -> dict[str, object]:
+    files = [file for change in done.changes for file in change.files]
+    actions = {file.path: changes.action(file.before is not None, file.after is not None) for file in files}
+    pins = [
+        {"name": change.name, "before": _pin(change.before), "after": _pin(change.after), "newer_tag": change.newer_tag}
+        for change in done.changes
+    ]
+    return changes.as_json(actions, done.remarks, dry_run) | {"packs": pins}
+
+
+def _pin(pack: Pack | None) -> dict[str, object] | None:
+    if pack is None:
+        return None
+    return {"ref": pack.ref, "commit": pack.commit}
+
+
+def _lines(done: packs.PackChanges, dry_run: bool) -> list[str]:
     paint = console.paint()
     lines = []
     for change in done.changes:
@@ -156,8 +189,7 @@ def _report(done: packs.PackChanges, dry_run: bool) -> int:
         lines.append("This was a dry run; nothing was changed.")
     elif any(change.files or change.before != change.after for change in done.changes):
         lines.append("Commit the changes to context-rules.lock and .context-packs/.")
-    console.out_lines(lines)
-    return boundary.GO_ON
+    return lines
 
 
 def _heading(change: packs.PackChange) -> str:

@@ -3,7 +3,7 @@ import click
 from resolver import environment
 from resolver.cli import boundary, console, options, progress
 from resolver.model.errors import Notice, UsageError
-from resolver.render import safe, style
+from resolver.render import changes, safe, style
 from resolver.service import sync
 
 _MAX_LISTED = 20
@@ -47,11 +47,7 @@ def command(names: tuple[str, ...], check: bool, remove: bool, dry_run: bool, as
 
 
 def _action(edit: sync.Edit) -> str:
-    if edit.data is None:
-        return "remove"
-    if edit.is_new:
-        return "add"
-    return "update"
+    return changes.action(was_there=not edit.is_new, is_there=edit.data is not None)
 
 
 def _as_json(plan: sync.SyncPlan, written: bool) -> dict[str, object]:

@@ -46,11 +46,12 @@ class Declared(NamedTuple):
     """False when the policy already said the same."""
     cancelled: Sequence[Declaration] = ()
     remarks: Sequence[str] = ()
+    starts_the_policy: bool = False
 
 
 def declare(location: Location, given: DeclarationInput, agent: str | None, dry_run: bool = False) -> Declared:
-    """Add the entry to the policy. `agent` is None when a person is acting, and only a person may."""
-    if agent:
+    """Add the entry to the policy. `agent` is None when a person is acting, and only a person may write."""
+    if agent and not dry_run:
         raise Refused("declare is a person's command", "not-permitted")
     locator = Locator(location)
     entry = _entry(locator, given)
@@ -71,10 +72,12 @@ def declare(location: Location, given: DeclarationInput, agent: str | None, dry_
                 raise RulewalkError(f"{name} cannot be written ({error.strerror}); it is unchanged") from None
     entry = new_policy.declarations[-1]
     covered = _covered(before, entry)
-    remarks = _remarks(before, Repository(root, tree, new_policy._replace(packs=before.policy.packs)), entry, covered)
+    after = Repository(root, tree, new_policy._replace(packs=before.policy.packs))
+    remarks = _remarks(before, after, entry, covered, dry_run)
     if ROOT in given.repos and locator.here().path != ROOT:
         remarks.append("--repo . is the root package; for the current directory, write --repo ./")
-    return Declared(entry, entry_text(entry), True, _cancelled(before, entry, covered), remarks)
+    cancelled = _cancelled(before, entry, covered)
+    return Declared(entry, entry_text(entry), True, cancelled, remarks, starts_the_policy=not before.policy_file)
 
 
 def _entry(locator: Locator, given: DeclarationInput) -> Declaration:
@@ -173,7 +176,7 @@ def _cancelled(repository: Repository, entry: Declaration, covered: list[str]) -
     return sorted(lost, key=lambda required: (required.path, required.line))
 
 
-def _remarks(before: Repository, after: Repository, entry: Declaration, covered: list[str]) -> list[str]:
+def _remarks(before: Repository, after: Repository, entry: Declaration, covered: list[str], dry_run: bool) -> list[str]:
     """The effects that the entry's author may not expect, found by resolving before and after."""
     remarks = []
     if not any(after.tree.kind(directory) == DIRECTORY for directory in covered):
@@ -186,7 +189,8 @@ def _remarks(before: Repository, after: Repository, entry: Declaration, covered:
     held = sorted(_holds(new) - _holds(old))
     if held:
         package, shortcut = held[0]
-        remark = f"writes are now held: {package} has no {shortcut}"
+        verb = "would be" if dry_run else "are now"
+        remark = f"writes {verb} held: {package} has no {shortcut}"
         if len(held) > 1:
             remark += f", and {len(held) - 1:,} more"
         remarks.append(remark)

@@ -19,7 +19,7 @@ from resolver.model.policy import POLICY_FILE
 from resolver.render import style
 from resolver.service.install import InstallPlan
 
-OK, WARNING, FAILED = "ok", "warning", "failed"
+OK, NOTE, WARNING, FAILED = "ok", "note", "warning", "failed"
 _SAMPLE_POLICY = '[[declare]]\nrepos = ["held"]\ndecision = "required"\nrules = ["testing-rules"]\n'
 
 
@@ -81,7 +81,7 @@ def _examine(plan: InstallPlan, host: Host, folder: str, variables: Mapping[str,
     if calls and setup.only_at_root and folder != ROOT and not setup.overrides:
         yield WARNING, f"started in {folder}, {host.title} runs no hooks; start it at the root"
     elif calls and setup.advice and not any(calls_by_file[path] for path in files if path != setup.file):
-        yield OK, setup.advice
+        yield NOTE, setup.advice
 
 
 def _files_read(host: Host, folder: str) -> list[str]:

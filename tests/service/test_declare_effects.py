@@ -42,7 +42,7 @@ def test_a_dry_run_gives_the_entry_and_its_effects_and_writes_nothing(mono):
     given = declare.DeclarationInput("required", [RULE], ["apps/web"])
     done = declare.declare(Location(str(repo.root)), given, agent=None, dry_run=True)
     assert done.text == entry("required", "apps/web")
-    assert done.remarks == [f"writes are now held: apps/web has no {RULE}"]
+    assert done.remarks == [f"writes would be held: apps/web has no {RULE}"]
     assert repo.git("status", "--porcelain") == ""
 
 

@@ -90,3 +90,9 @@ def test_nothing_is_written_where_python_is_told_to_write_no_compiled_files(copy
     (copy / "__pycache__").mkdir()
     load(copy, "-B")
     assert kept(copy) == []
+
+
+def test_no_file_is_prepared_where_none_can_be_written(copy, tmp_path):
+    script = f"{SHOW}\nprint('resolver.system.files' in sys.modules)"
+    command = [sys.executable, "-E", "-S", "-X", f"pycache_prefix={tmp_path / 'elsewhere'}", "-c", script]
+    assert subprocess.check_output(command, cwd=copy.parent, text=True).split()[-1] == "False"

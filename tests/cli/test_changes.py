@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import AGENT, POLICY, RULE, entry
+from harness import AGENT, POLICY, RULE, entry, posix_only
 from packs import COPY, LOCK, SECURITY, adopt, publish
 
 EXEMPT = ("declare", "exempt", RULE, "--repo", "services/pay", "--why", "Generated code")
@@ -94,6 +94,11 @@ def test_install_gives_its_remarks_and_advice(mono):
     assert output["hosts"] == ["codex"]
     assert "git ignores" in output["remarks"][0]
     assert "until you trust it" in output["advice"][0]
+
+
+@posix_only
+def test_install_asks_nothing_of_a_terminal_that_wants_json(mono):
+    assert json.loads(mono().on_terminal("install", "codex", "--json", typed="\n"))["hosts"] == ["codex"]
 
 
 def test_the_doctor_does_not_call_ok_what_it_cannot_test(mono):

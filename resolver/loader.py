@@ -1,4 +1,4 @@
-"""Imports the sixty modules of a per-edit call from one file, kept beside Python's own compiled files.
+"""Imports the many modules of a per-edit call from one file, kept beside Python's own compiled files.
 
 For each module Python asks three finders, opens a file and reads the same names again. That takes longer than
 deciding does. If the file is missing, damaged or out of date, Python imports as usual, and the file is written anew.
@@ -55,7 +55,8 @@ def _write(path: str, names: list[str]) -> None:
         for name in names:
             source = str(sys.modules[name].__file__)
             stamp = _stamp(source)
-            compiled[name] = (SourceFileLoader(name, source).get_code(name), stamp)
+            with open(source, "rb") as file:  # Python's own compiled file may be out of date
+                compiled[name] = (compile(file.read(), source, "exec", dont_inherit=True), stamp)
         files.write(path, marshal.dumps((_MADE_FOR, compiled)))
 
 

@@ -60,8 +60,8 @@ def test_an_upgrade_that_keeps_size_and_time_is_seen(copy):
     before = source.stat()
     source.write_text("value = 5 + __debug__\n")
     os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
-    shutil.rmtree(copy / "sample" / "__pycache__")  # as an installer does
-    assert load(copy) == (6, False)
+    load(copy)  # Python's own compiled file still passes for current
+    assert load(copy) == (6, True)
 
 
 def test_a_copy_of_the_installation_runs_its_own_modules(copy, tmp_path):

@@ -6,6 +6,7 @@ import click
 
 from resolver import environment
 from resolver.cli import boundary, console, options
+from resolver.model.errors import UsageError
 from resolver.render import changes, safe, style
 from resolver.render import report as rendering
 from resolver.service import doctor as diagnosis
@@ -44,12 +45,14 @@ def install(
       rulewalk install claude --local
       rulewalk install gemini --agents-md --no-mcp
     """
+    if local and agents_md:
+        raise UsageError("--local and --agents-md do not go together, since AGENTS.md is shared; leave one out")
     location = environment.location(root)
     may_ask = agents_md is None and console.is_interactive() and not (local or dry_run or as_json)
     if may_ask and not service.install(location, names, agents_md=False, dry_run=True, mcp=mcp).has_section:
         agents_md = click.confirm("Add a short section to AGENTS.md, for agents that run no hooks?", default=True)
     if local:
-        plan = service.install_local(location, names, bool(agents_md), dry_run)
+        plan = service.install_local(location, names, dry_run)
         lines = _installed_locally(plan, dry_run)
     else:
         plan = service.install(location, names, bool(agents_md), dry_run, mcp)
@@ -123,6 +126,8 @@ def _changes(plan: service.InstallPlan, dry_run: bool, if_nothing: str) -> list[
             lines.append(f"Changed {edit.path}")
         else:
             lines.append(f"Removed {edit.path}")
+    if lines and dry_run:
+        lines.append("This was a dry run; nothing was changed.")
     remarks = [f"{paint('warning:', 'WARNING')} {safe.line(remark)}" for remark in dict.fromkeys(plan.remarks)]
     return (lines or [if_nothing]) + remarks
 

@@ -94,7 +94,7 @@ def list_command(outdated: bool, as_json: bool, root: str | None) -> int:
     else:
         statuses = packs.statuses(location)
     if as_json:
-        console.out_json({"v": 1, "packs": [_as_json(status) for status in statuses]})
+        console.out_json({"v": 1, "packs": [_status_as_json(status) for status in statuses]})
     elif statuses:
         head, *body = style.table([("NAME", "REF", "COMMIT", "FILES", "SOURCE", ""), *map(_row, statuses)])
         console.out_lines([console.paint()(head, "strong"), *body])
@@ -121,7 +121,7 @@ def remove(name: str, dry_run: bool, as_json: bool, root: str | None) -> int:
     return _report(done, dry_run, as_json)
 
 
-def _as_json(status: packs.PackStatus) -> dict[str, object]:
+def _status_as_json(status: packs.PackStatus) -> dict[str, object]:
     pack = status.pack
     return {
         "name": pack.name,
@@ -158,8 +158,7 @@ def _report(done: packs.PackChanges, dry_run: bool, as_json: bool) -> int:
 
 
 def _changes_as_json(done: packs.PackChanges, dry_run: bool) -> dict[str, object]:
-    files = [file for change in done.changes for file in change.files]
-    actions = {file.path: changes.action(file.before is not None, file.after is not None) for file in files}
+    actions = {file.path: changes.action(file.before is not None, file.after is not None) for file in done.files}
     pins = [
         {"name": change.name, "before": _pin(change.before), "after": _pin(change.after), "newer_tag": change.newer_tag}
         for change in done.changes

@@ -121,7 +121,7 @@ HOST = Host(
         needs_strict_json=True,
         only_at_root=True,
         advice=(
-            "Started in a subfolder, Claude Code skips .claude/settings.json, so nothing is held or sent. "
+            "If Claude Code is started in a subfolder, it skips .claude/settings.json, so nothing is held or sent. "
             "Whoever starts it there needs `rulewalk install claude --local`."
         ),
         overrides=".claude/settings.local.json",

@@ -10,7 +10,7 @@ from resolver.model.shortcuts import FOLDERS, STANDARD, Shortcut
 from resolver.model.spelling import Spellings, closest
 from resolver.workspace.context_files import ContextFiles
 from resolver.workspace.repository import Repository
-from resolver.workspace.root import Root, checkout_at, path_below
+from resolver.workspace.root import Root, checkout_at
 from resolver.workspace.tree import DIRECTORY
 from resolver.workspace.worktree import WorkTree
 
@@ -42,11 +42,7 @@ class GapAdvisor:
 
     @cached_property
     def _worktrees(self) -> list[tuple[str, ContextFiles]]:
-        root = self._repository.root
-        if root.checkout is None:
-            return []
-        below = path_below(root.path, root.checkout.top) or "."
-        tops = [os.path.normpath(os.path.join(top, below)) for top in root.checkout.other_worktrees()]
+        tops = self._repository.root.in_other_worktrees()
         return [(top, ContextFiles(WorkTree(Root(top, "", checkout_at(top))))) for top in tops]
 
     def near_misses(self, shortcut: Shortcut, directory: str) -> list[Notice]:

@@ -194,7 +194,9 @@ def _remarks(before: Repository, after: Repository, entry: Declaration, covered:
         if len(held) > 1:
             remark += f", and {len(held) - 1:,} more"
         remarks.append(remark)
-    notices = [notice for notice in new.notices if notice not in old.notices]
+    if not entry.in_force(after.today):
+        remarks.append(entry.expiry)
+    notices = [notice for notice in new.notices if notice not in old.notices and entry.expiry not in notice.message]
     return remarks + [style.joined(": ", notice.path, notice.message) for notice in notices[:10]]
 
 

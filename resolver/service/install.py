@@ -160,10 +160,14 @@ class InstallPlan:
         remove = partial(settings.removed, host, command=self._shared_command(host))
         self._undo(file, [_Addition(partial(settings.added, host), remove)])
         self._name_what_stays(host, file)
-        if self.repository.root.checkout and self._open(file).after is None:
+        if self.repository.root.checkout and self._open(file).after is None and not self._in_another_worktree(file):
             exclusions = self._exclusions()
             if _exclusion(file) in (exclusions.after or ""):
                 exclusions.after = str(exclusions.after).replace(_exclusion(file), "") or None
+
+    def _in_another_worktree(self, file: str) -> bool:
+        """The worktrees of a clone share one list of exclusions."""
+        return any(Path(root, file).exists() for root in self.repository.root.in_other_worktrees())
 
     def _name_what_stays(self, host: Host, file: str) -> None:
         if settings.calls(host, self.text(file)):
@@ -267,13 +271,11 @@ def install(location: Location, names: Sequence[str], agents_md: bool, dry_run: 
     return _carried_out(plan, dry_run)
 
 
-def install_local(location: Location, names: Sequence[str], agents_md: bool, dry_run: bool) -> InstallPlan:
+def install_local(location: Location, names: Sequence[str], dry_run: bool) -> InstallPlan:
     """Hooks in a person's own settings, which git ignores."""
     plan = InstallPlan(location, names or ["claude"])
     for host in plan.hosts:
         plan.add_local(host)
-    if agents_md:
-        plan.change(AGENTS, settings.with_section)
     return _carried_out(plan, dry_run)
 
 

@@ -20,6 +20,7 @@ from resolver.resolution.engine import Engine
 from resolver.system import cache, files, locks
 from resolver.workspace import pack_source, packs
 from resolver.workspace.pack_source import FetchedPack
+from resolver.workspace.planned_tree import PlannedTree
 from resolver.workspace.repository import Repository
 from resolver.workspace.root import Root
 from resolver.workspace.targets import Locator
@@ -30,7 +31,7 @@ _NAME = r"[A-Za-z0-9]([A-Za-z0-9._-]{0,62}[A-Za-z0-9])?"
 
 
 class ChangedFile(NamedTuple):
-    """A file of a copy. None stands for no file."""
+    """The lock, or a file of a copy. None stands for no file."""
 
     path: str
     before: str | None
@@ -49,6 +50,8 @@ class PackChange(NamedTuple):
 class PackChanges(NamedTuple):
     changes: list[PackChange]
     remarks: list[str]
+    files: Sequence[ChangedFile] = ()
+    """Those of every pack, and the lock."""
 
 
 class PackStatus(NamedTuple):
@@ -210,16 +213,30 @@ def _apply(
         else:
             del after[name]
         changes.append(PackChange(name, before.get(name), after.get(name), _changed_files(tree, name, contents)))
-    if dry_run or not any(change.files or change.before != change.after for change in changes):
+    if not any(change.files or change.before != change.after for change in changes):
         return PackChanges(changes, remarks)
-    holds = _holds(Repository(root, tree))
+    changed = [file for change in changes for file in change.files]
+    changed += _changed_lock(tree, list(after.values()))
+    planned = PlannedTree(root, {file.path: file.after for file in changed})
+    effects = _effects(Repository(root, tree), Repository(root, planned), list(wanted), dry_run)
     try:
-        remarks += [remark for change in changes for remark in _keep_edits(tree, change)]
-        _write(tree, {change.name: wanted[change.name] for change in changes if change.files}, list(after.values()))
+        remarks += [remark for change in changes for remark in _keep_edits(tree, change, dry_run)]
+        if not dry_run:
+            _write(tree, {change.name: wanted[change.name] for change in changes if change.files}, list(after.values()))
     except OSError as error:
         message = f"the packs cannot be written ({error.strerror}); nothing was changed"
         raise Refused(message, "write-failed") from None
-    return PackChanges(changes, remarks + _effects(Repository(root, WorkTree(root)), list(wanted), holds))
+    return PackChanges(changes, remarks + effects, changed)
+
+
+def _changed_lock(tree: WorkTree, pinned: list[Pack]) -> Iterator[ChangedFile]:
+    old = new = None
+    if tree.kind(LOCK_FILE):
+        old, _ = tree.written_text(LOCK_FILE, lock.MAX_BYTES)
+    if pinned:
+        new = lock.dumps(pinned)
+    if old != new:
+        yield ChangedFile(LOCK_FILE, old, new)
 
 
 def _changed_files(tree: WorkTree, pack_name: str, contents: dict[str, bytes]) -> list[ChangedFile]:
@@ -237,7 +254,7 @@ def _text(tree: WorkTree, path: str) -> str:
     return "(not a text file)\n"
 
 
-def _keep_edits(tree: WorkTree, change: PackChange) -> Iterator[str]:
+def _keep_edits(tree: WorkTree, change: PackChange, dry_run: bool) -> Iterator[str]:
     """What someone wrote in the copy is about to be replaced, so it is put aside first."""
     old = change.before or change.after
     assert old
@@ -245,7 +262,9 @@ def _keep_edits(tree: WorkTree, change: PackChange) -> Iterator[str]:
         old = old._replace(files={})
     edited = {notice.path for notice in packs.differences(tree, old)}
     paths = [file.path for file in change.files if file.path in edited and tree.kind(file.path) == FILE]
-    if paths:
+    if paths and dry_run:
+        yield f"{some(paths)} had been edited here; what is there would be put aside"
+    elif paths:
         place = cache.user_state_folder("replaced")
         os.makedirs(place, exist_ok=True)
         kept = tempfile.mkdtemp(prefix=f"{change.name}-", dir=place)
@@ -289,23 +308,24 @@ def _holds(repository: Repository) -> set[tuple[str, str]]:
     return {(str(decision.shortcut), decision.package) for decision in decisions if decision.verdict == HELD}
 
 
-def _effects(repository: Repository, names: list[str], holds_before: set[tuple[str, str]]) -> list[str]:
+def _effects(before: Repository, after: Repository, names: list[str], dry_run: bool) -> list[str]:
     """What the person may not expect: new holds, a file of the pack that never loads, and a copy that git ignores."""
     remarks = []
-    held = sorted(_holds(repository) - holds_before)
+    held = sorted(_holds(after) - _holds(before))
+    verb = "would be" if dry_run else "are now"
     for name in dict.fromkeys(shortcut for shortcut, _ in held):
         packages = [package for shortcut, package in held if shortcut == name]
-        remarks.append(f"writes are now held in {some(packages)}, for lack of {name}")
+        remarks.append(f"writes {verb} held in {some(packages)}, for lack of {name}")
     paths = [LOCK_FILE]
-    for pack in repository.policy.packs:
+    for pack in after.policy.packs:
         if pack.name in names:
             paths += [join(pack.folder, name) for name in pack.files]
-    for outcome in Engine(repository, WRITE).resolve([Target(ROOT, True)]).outcomes:
+    for outcome in Engine(after, WRITE).resolve([Target(ROOT, True)]).outcomes:
         hidden = [path for path in outcome.shadowed if path in paths]
         if hidden:
             remedy = f"to load both, name {outcome.decision.shortcut} in it, or require the rule with --stack"
             remarks.append(f"{outcome.decision.file} takes the place of {some(hidden)}; {remedy}")
-    ignored = [path for path in paths if repository.tree.is_ignored(path, False)]
-    if ignored and repository.policy.packs:
+    ignored = [path for path in paths if after.tree.is_ignored(path, False)]
+    if ignored and after.policy.packs:
         remarks.append(f"git ignores {some(ignored)}, so teammates and CI will not get it; fix the ignore rule")
     return remarks

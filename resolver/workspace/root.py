@@ -78,6 +78,13 @@ class Root(NamedTuple):
     """The checkout that the root is, or lies in."""
     notices: tuple[Notice, ...] = ()
 
+    def in_other_worktrees(self) -> list[str]:
+        """Where this root lies in each of the clone's other worktrees."""
+        if self.checkout is None:
+            return []
+        below = path_below(self.path, self.checkout.top) or "."
+        return [os.path.normpath(os.path.join(top, below)) for top in self.checkout.other_worktrees()]
+
     @property
     def name(self) -> str:
         """What a hint calls the root package. It is the same in every worktree."""

@@ -19,9 +19,8 @@ def said(output):
 
 
 def seen_by_git(repo):
-    """Less the lock, for which a pack's pins stand."""
     lines = repo.git("status", "--porcelain", "-uall").splitlines()
-    return {line[3:]: ACTIONS[line[:2]] for line in lines if line[3:] != LOCK}
+    return {line[3:]: ACTIONS[line[:2]] for line in lines}
 
 
 @pytest.fixture(
@@ -79,6 +78,12 @@ def test_a_dry_run_of_declare_warns_of_a_hold_and_does_not_say_added(mono):
     assert "writes would be held: services/pay" in output
 
 
+@pytest.mark.parametrize("policy", ["", entry("required", "services/*")], ids=["unused", "required"])
+def test_declare_says_once_that_an_entry_has_ended(mono, policy):
+    remarks = printed(mono({POLICY: policy}), *EXEMPT, "--until", "2020-01-01")["remarks"]
+    assert sum("ended on 2020-01-01" in remark for remark in remarks) == 1
+
+
 def test_pack_update_gives_both_pins(mono):
     repo = mono()
     shared = adopt(repo)
@@ -86,7 +91,7 @@ def test_pack_update_gives_both_pins(mono):
     output = printed(repo, "pack", "update")
     (pack,) = output["packs"]
     assert [pack["before"]["commit"], pack["after"]["commit"]] == shared.git("rev-parse", "HEAD~", "HEAD").split()
-    assert said(output) == {f"{COPY}/{SECURITY}": "update"}
+    assert said(output) == {f"{COPY}/{SECURITY}": "update", LOCK: "update"}
 
 
 def test_install_gives_its_remarks_and_advice(mono):

@@ -295,6 +295,19 @@ def test_uninstall_takes_out_local_hooks(mono, arguments):
     assert LOCAL not in repo.snapshot() and repo.read(".git/info/exclude") == "*.log\n"
 
 
+def test_local_settings_stay_ignored_while_another_worktree_has_them(mono):
+    repo = mono()
+    repo.git("worktree", "add", "../other")
+    repo.run("install", "--local")
+    repo.run("install", "--local", cwd="../other")
+    repo.run("uninstall", "--local", cwd="../other")
+    assert not repo.git("status", "--porcelain")
+
+
+def test_a_local_install_does_not_write_the_shared_instructions(mono):
+    assert "do not go together" in mono().error("install", "--local", "--agents-md")
+
+
 def test_local_settings_keep_a_persons_permissions_and_stay_ignored(mono):
     text = '{"permissions": {"allow": ["Bash(ls)"]}}'
     repo = mono().write({LOCAL: text})

@@ -134,7 +134,24 @@ class TestAdd:
     def test_an_effect_that_may_surprise_is_pointed_out(self, mono, ours, theirs, said):
         repo = mono(ours)
         publish(repo, theirs)
+        assert said.replace("are now", "would be") in repo.out("pack", "add", "../company", "--dry-run")
         assert said in repo.out("pack", "add", "../company")
+
+    def test_a_dry_run_tells_of_the_holds_that_an_update_would_bring(self, mono):
+        repo = mono()
+        adopt(repo, RULES | requires("services/*")).write({SECURITY: None}).commit()
+        assert "would be held in services/pay" in repo.out("pack", "update", "--dry-run")
+
+    def test_a_dry_run_tells_of_the_holds_that_a_removal_would_bring(self, mono):
+        repo = mono(requires("services/*"))
+        adopt(repo)
+        assert "would be held in services/pay" in repo.out("pack", "remove", "company", "--dry-run")
+
+    def test_a_dry_run_tells_of_an_edit_that_would_be_replaced(self, mono):
+        repo = mono()
+        adopt(repo)
+        assert "would be put aside" in repo.write({PACKS_FILE: "My edit"}).out("pack", "update", "--dry-run")
+        assert repo.read(PACKS_FILE) == "My edit"
 
     def test_parallel_writers_lose_no_pack(self, mono):
         repo = mono()

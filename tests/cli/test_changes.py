@@ -94,6 +94,13 @@ def test_pack_update_gives_both_pins(mono):
     assert said(output) == {f"{COPY}/{SECURITY}": "update", LOCK: "update"}
 
 
+def test_restoring_a_copy_does_not_name_the_lock(mono):
+    repo = mono()
+    adopt(repo)
+    repo.write({f"{COPY}/{SECURITY}": None})
+    assert said(printed(repo, "pack", "update")) == {f"{COPY}/{SECURITY}": "add"}
+
+
 def test_install_gives_its_remarks_and_advice(mono):
     output = printed(mono({".gitignore": ".codex\n"}), "install", "codex")
     assert output["hosts"] == ["codex"]

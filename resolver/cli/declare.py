@@ -5,7 +5,7 @@ import click
 from resolver import environment
 from resolver.cli import boundary, console, options
 from resolver.model.errors import Refused
-from resolver.model.policy import EXEMPT, INHERIT, REQUIRED
+from resolver.model.policy import EXEMPT, INHERIT, POLICY_FILE, REQUIRED
 from resolver.render import changes, safe
 from resolver.service import declare
 
@@ -57,11 +57,12 @@ def command(dry_run: bool, as_json: bool, root: str | None, **given: Any) -> int
 
 
 def _as_json(done: declare.Declared, dry_run: bool) -> dict[str, object]:
+    path = done.policy_file or POLICY_FILE
     actions = {}
     if done.is_new:
-        actions[done.entry.path] = changes.action(was_there=not done.starts_the_policy, is_there=True)
+        actions[path] = changes.action(was_there=done.policy_file is not None, is_there=True)
     return changes.as_json(actions, done.remarks, dry_run) | {
-        "entry": {"path": done.entry.path, "line": done.entry.line, "text": done.text},
+        "entry": {"path": path, "line": done.entry.line, "text": done.text},
         "cancelled": [{"path": other.path, "line": other.line} for other in done.cancelled],
     }
 

@@ -46,7 +46,8 @@ class Declared(NamedTuple):
     """False when the policy already said the same."""
     cancelled: Sequence[Declaration] = ()
     remarks: Sequence[str] = ()
-    starts_the_policy: bool = False
+    policy_file: str | None = None
+    """The policy's name as it was spelt; None if there was no policy."""
 
 
 def declare(location: Location, given: DeclarationInput, agent: str | None, dry_run: bool = False) -> Declared:
@@ -62,7 +63,7 @@ def declare(location: Location, given: DeclarationInput, agent: str | None, dry_
         before.faults(fatal=True)
         same = _already_said(before, entry)
         if same:
-            return Declared(same, entry_text(same), is_new=False)
+            return Declared(same, entry_text(same), is_new=False, policy_file=before.policy_file)
         name = before.policy_file or POLICY_FILE
         data, new_policy = _appended(before, tree, name, entry)
         if not dry_run:
@@ -77,7 +78,7 @@ def declare(location: Location, given: DeclarationInput, agent: str | None, dry_
     if ROOT in given.repos and locator.here().path != ROOT:
         remarks.append("--repo . is the root package; for the current directory, write --repo ./")
     cancelled = _cancelled(before, entry, covered)
-    return Declared(entry, entry_text(entry), True, cancelled, remarks, starts_the_policy=not before.policy_file)
+    return Declared(entry, entry_text(entry), True, cancelled, remarks, before.policy_file)
 
 
 def _entry(locator: Locator, given: DeclarationInput) -> Declaration:

@@ -167,7 +167,7 @@ class InstallPlan:
 
     def _in_another_worktree(self, file: str) -> bool:
         """The worktrees of a clone share one list of exclusions."""
-        return any(Path(root, file).exists() for root in self.repository.root.in_other_worktrees())
+        return any(os.path.exists(os.path.join(root, file)) for root in self.repository.root.in_other_worktrees())
 
     def _name_what_stays(self, host: Host, file: str) -> None:
         if settings.calls(host, self.text(file)):

@@ -72,6 +72,10 @@ def test_declare_adds_a_policy_and_then_changes_nothing(mono):
     assert [said(printed(repo, *EXEMPT)), said(printed(repo, *EXEMPT))] == [{POLICY: "add"}, {}]
 
 
+def test_declare_names_the_policy_as_it_is_spelt(mono):
+    assert said(printed(mono({"Context-Rules.toml": ""}), *EXEMPT)) == {"Context-Rules.toml": "update"}
+
+
 def test_a_dry_run_of_declare_warns_of_a_hold_and_does_not_say_added(mono):
     output = mono().out("declare", "required", RULE, "--repo", "services/pay", "--dry-run")
     assert output.startswith("This would add, at context-rules.toml:")

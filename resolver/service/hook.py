@@ -26,7 +26,7 @@ from resolver.workspace.repository import Repository
 HOST_NAMES = hosts.NAMES
 MAX_PAYLOAD = 24 << 20
 # With its start, and the step that it is in when it is stopped, a hook then stays within 2 s and 300 MB.
-_MAX_SECONDS, _MAX_MEGABYTES = 1.4, 200
+_MAX_SECONDS, _MAX_MEGABYTES = 1.2, 200
 _LEAST_ROOM = 3000
 _UNDO = "If you made these changes, tell the user and offer to undo them. Never write the rule or the exemption."
 _RETRY = "This edit was not made yet. Read the context below, then make it again, changed as the rules require.\n"

@@ -53,15 +53,15 @@ def install(
         agents_md = click.confirm("Add a short section to AGENTS.md, for agents that run no hooks?", default=True)
     if local:
         plan = service.install_local(location, names, dry_run)
-        lines = _installed_locally(plan, dry_run)
     else:
         plan = service.install(location, names, bool(agents_md), dry_run, mcp)
-        lines = _installed(plan, dry_run, offer_section=agents_md is None)
     if as_json:
         hosts = [host.name for host in plan.hosts]
         console.out_json(_as_json(plan, dry_run) | {"hosts": hosts, "advice": plan.advice()})
+    elif local:
+        console.out_lines(_installed_locally(plan, dry_run))
     else:
-        console.out_lines(lines)
+        console.out_lines(_installed(plan, dry_run, offer_section=agents_md is None))
     return boundary.GO_ON
 
 

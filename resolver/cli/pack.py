@@ -186,7 +186,7 @@ def _lines(done: packs.PackChanges, dry_run: bool) -> list[str]:
         lines.append("No packs. Add one with rulewalk pack add URL.")
     elif dry_run:
         lines.append("This was a dry run; nothing was changed.")
-    elif any(change.files or change.before != change.after for change in done.changes):
+    elif done.files:
         lines.append("Commit the changes to context-rules.lock and .context-packs/.")
     return lines
 

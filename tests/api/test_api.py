@@ -1,3 +1,6 @@
+import ast
+from pathlib import Path
+
 import pytest
 from harness import FILE, PAY, POLICY, RULE, WEB, entry, validator
 
@@ -77,6 +80,13 @@ def test_the_types_have_the_keys_of_the_real_output(repo):
 @pytest.mark.parametrize("name", resolver.__all__)
 def test_each_public_name_is_a_function_or_a_class(name):
     assert callable(getattr(resolver, name))
+
+
+def test_type_checkers_see_each_public_name():
+    module = ast.parse(Path(resolver.__file__).read_text())
+    for_checkers = next(node for node in module.body if isinstance(node, ast.If))
+    imported = [alias.name for node in for_checkers.body for alias in node.names]
+    assert sorted(imported) == resolver.__all__
 
 
 def test_deepagents_gets_virtual_paths_and_is_told_of_what_it_would_drop(mono):
